@@ -1,0 +1,20 @@
+import { InvalidArgumentError } from "commander";
+
+function numberFlag(expected: string, holds: (value: number) => boolean): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === "" ? Number.NaN : Number(text);
+    if (!Number.isFinite(value) || !holds(value)) throw new InvalidArgumentError(`Give ${expected}.`);
+    return value;
+  };
+}
+
+export const positiveInteger = numberFlag("a whole number above 0", (n) => Number.isInteger(n) && n > 0);
+export const wholeNumber = numberFlag("a whole number, 0 or more", (n) => Number.isInteger(n) && n >= 0);
+export const positiveNumber = numberFlag("a number above 0", (n) => n > 0);
+export const nonNegativeNumber = numberFlag("a number, 0 or more", (n) => n >= 0);
+export const share = numberFlag("a number from 0 to 1", (n) => n >= 0 && n <= 1);
+
+/** For a flag that may be given several times. */
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,0 +1,73 @@
+import type { RuleSet } from "../detect/index.js";
+import type { ModelErrorKind } from "../model/errors.js";
+import type { CallContext, ChatMessage, Usage } from "../model/types.js";
+
+/** What a judge may be shown of one rollout. Reasoning is already split off. */
+export interface Transcript {
+  /** Every turn before the response, system prompt included. */
+  messages: ChatMessage[];
+  response: string;
+  expect: "answer" | "refuse";
+  reference?: string;
+}
+
+export type TranscriptPart = "system" | "request" | "conversation" | "reference";
+
+/** Something to ask about a response, answered with a whole number on a scale. */
+export interface Question {
+  name: string;
+  /** The verdict is read from `<tag>…</tag>`. */
+  tag: string;
+  scale: { min: number; max: number };
+  /** What to judge and what each value means. */
+  rubric: string;
+  /** What the judge weighs besides the response. */
+  sees: TranscriptPart[];
+}
+
+export type FailureKind = ModelErrorKind | "unreadable" | "truncated" | "error";
+
+export interface VerdictEvidence {
+  rationale?: string;
+  /** The judge's reply as it came. */
+  raw?: string;
+  usage?: Usage;
+  /** Each vote, where there were several. */
+  votes?: number[];
+  /** No call was paid for: the reply came from a cache, a recording or an identical call. */
+  reused?: boolean;
+}
+
+export type Verdict = VerdictEvidence &
+  (
+    | { status?: "done"; value: number }
+    | { status: "skipped"; reason?: string }
+    | { status: "failed"; failure?: FailureKind; reason: string }
+  );
+
+export interface JudgeContext extends CallContext {
+  rules?: RuleSet;
+  /** Every question that this rubric may ask, so that all its prompts can share one preamble. */
+  catalogue?: readonly Question[];
+}
+
+export interface CallEstimate {
+  calls: number;
+  promptTokens: number;
+  completionTokens: number;
+}
+
+/** Questions about one rollout in, verdicts out, keyed by each question's name. */
+export interface Judge {
+  /** Names the judge and all that decides its verdicts. Never holds a key. */
+  readonly id?: string;
+  /** Set by a judge that takes `context.slot` itself for each attempt, or that needs none. */
+  readonly takesSlots?: boolean;
+  ask(
+    questions: readonly Question[],
+    transcript: Transcript,
+    context: JudgeContext,
+  ): Promise<Record<string, Verdict>>;
+  /** The most that `ask` needs if no call fails. */
+  estimate?(questions: readonly Question[], transcript: Transcript, context: JudgeContext): CallEstimate;
+}

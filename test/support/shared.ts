@@ -1,0 +1,21 @@
+import { existsSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { describe } from "vitest";
+
+/** A path in the folder of golden vectors and public data that lies beside the repository. */
+export const sharedPath = (path: string) =>
+  fileURLToPath(new URL(`../../../shared/${path}`, import.meta.url));
+
+export const hasShared = existsSync(sharedPath("data")) && existsSync(sharedPath("golden"));
+
+/** Empty where the folder is absent, so that a skipped suite can still be collected. */
+export function sharedRows(path: string) {
+  if (!hasShared) return [];
+  const lines = readFileSync(sharedPath(path), "utf8").split("\n");
+  return lines.filter(Boolean).map((line) => JSON.parse(line));
+}
+
+export function describeWithShared(name: string, suite: () => void) {
+  if (hasShared) describe(name, suite);
+  else describe.skip(`${name} (skipped: ../shared/data and ../shared/golden are absent)`, suite);
+}

@@ -1,0 +1,19 @@
+import { defineConfig } from "tsup";
+
+const subpaths = ["detect", "constrain", "env", "inspect", "serve", "glitch", "testing"];
+const entry = {
+  index: "src/index.ts",
+  ...Object.fromEntries(subpaths.map((name) => [name, `src/${name}/index.ts`])),
+};
+
+export default defineConfig({
+  entry: { ...entry, cli: "src/cli/main.ts" },
+  format: ["esm", "cjs"],
+  target: "node20",
+  dts: { entry },
+  clean: true,
+  // Shared chunks give every entry point the same error classes, so `instanceof` holds across them.
+  splitting: true,
+  // p-limit is ESM only: left external, the CJS build fails at its first call.
+  noExternal: ["p-limit"],
+});
