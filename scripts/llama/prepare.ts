@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
@@ -11,8 +11,9 @@ const LLAMA_BUILD = 9222;
 export const MODELS = {
   "135m": { repo: "HuggingFaceTB/SmolLM2-135M-Instruct", quantization: "Q8_0", context: 4096 },
   "360m": { repo: "HuggingFaceTB/SmolLM2-360M-Instruct", quantization: "Q8_0", context: 4096 },
-  "1.7b": { repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct", quantization: "Q4_0", context: 4096 },
-  gpt2: { repo: "openai-community/gpt2", quantization: "F16", context: 1024 },
+  "1.7b": { repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct", quantization: "Q8_0", context: 4096 },
+  // On a CPU without F16C, as conda-forge's build assumes, 32 bits run several times faster than 16.
+  gpt2: { repo: "openai-community/gpt2", quantization: "F32", context: 1024 },
 } as const;
 export type ModelName = keyof typeof MODELS;
 
@@ -52,7 +53,6 @@ export async function prepareModel(name: ModelName, llamaFolder: string): Promis
   const prepared = await cachedFolder(`${name}-${quantization}`, async (folder) => {
     const [full, final] = [join(folder, "full.gguf"), join(folder, "model.gguf")];
     await run(await prepareConverter(), [besideThisFile("convert.py"), repo, full]);
-    if (quantization === "F16") return rename(full, final);
     await run(join(llamaFolder, "llama-quantize"), [full, final, quantization]);
     await rm(full);
   });
