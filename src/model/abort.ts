@@ -1,0 +1,46 @@
+// A batch shares one signal among thousands of calls. Node warns past ten listeners and adds each
+// in linear time, so a signal gets one listener, for as long as anyone waits on it.
+const watchers = new WeakMap<AbortSignal, { callbacks: Set<() => void>; listener: () => void }>();
+
+/** Calls `callback` when `signal` aborts. Returns the function that stops watching. */
+export function onAbort(signal: AbortSignal | undefined, callback: () => void): () => void {
+  if (!signal) return () => {};
+  let watcher = watchers.get(signal);
+  if (!watcher) {
+    const callbacks = new Set<() => void>();
+    const listener = (): void => {
+      for (const each of [...callbacks]) each();
+    };
+    watcher = { callbacks, listener };
+    watchers.set(signal, watcher);
+  }
+  const { callbacks, listener } = watcher;
+  if (callbacks.size === 0) signal.addEventListener("abort", listener);
+  callbacks.add(callback);
+  return () => {
+    if (callbacks.delete(callback) && callbacks.size === 0) signal.removeEventListener("abort", listener);
+  };
+}
+
+/** Settles as `work` does, unless `signal` aborts first: then `cancel` runs and the abort's reason is thrown. */
+export function abortable<T>(work: Promise<T>, signal?: AbortSignal, cancel?: () => void): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const abort = (): void => {
+      stop();
+      reject(signal.reason);
+      cancel?.();
+    };
+    const stop = onAbort(signal, abort);
+    work.then(resolve, reject).then(stop);
+    if (signal.aborted) abort();
+  });
+}
+
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  let timer: NodeJS.Timeout;
+  const elapsed = new Promise<void>((resolve) => {
+    timer = setTimeout(resolve, ms);
+  });
+  return abortable(elapsed, signal, () => clearTimeout(timer));
+}

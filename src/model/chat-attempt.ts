@@ -1,0 +1,62 @@
+import { AttemptError } from "./attempt-error.js";
+import { type Body, chatBody } from "./dialects.js";
+import type { Endpoint } from "./endpoint.js";
+import type { ModelSettings } from "./options.js";
+import { parseCompletion, usageIn } from "./parse-completion.js";
+import { avoidFields, canDoWithout, refusedFields } from "./refused-fields.js";
+import { serverFromReply } from "./server-kind.js";
+import { checkWhole } from "./truncation.js";
+import type { ChatReply, ChatRequest, Usage } from "./types.js";
+
+/** Sends `request` once, in the endpoint's dialect, and learns about the server from what comes back. */
+export async function attemptChat(
+  endpoint: Endpoint,
+  request: ChatRequest,
+  settings: ModelSettings,
+  { signal, charge }: { signal?: AbortSignal; charge: (usage: Usage) => void },
+): Promise<ChatReply> {
+  // Every server takes a JSON Schema; other formats, and token ids, each asks for in its own way.
+  if (request.tokenIds || (request.format && !request.format.jsonSchema)) await endpoint.identify(signal);
+  const body = chatBody(settings.model, request, endpoint.server ?? "generic");
+  avoidFields(body, endpoint.refusedFields);
+  const extra: Body = { ...settings.extraBody, ...request.extraBody };
+  for (const [field, value] of Object.entries(extra)) {
+    if (value !== undefined) body[field] = value ?? undefined;
+  }
+
+  let json: unknown;
+  try {
+    json = await endpoint.send("chat/completions", body, signal);
+  } catch (error) {
+    const rejected = error instanceof AttemptError && error.kind === "rejected";
+    throw rejected ? learnFrom(error, endpoint, body, extra) : error;
+  }
+  endpoint.server ??= serverFromReply(json);
+  const usage = usageIn(json);
+  if (usage) charge(usage);
+  const reply = parseCompletion(json, usage);
+  if (usage) checkWhole(request.messages, usage, endpoint.server ?? "generic", settings.contextTokens);
+  if (request.tokenIds && endpoint.server === "llama.cpp") {
+    reply.promptTokenIds ??= await llamaPromptIds(endpoint, body, signal);
+  }
+  return reply;
+}
+
+function learnFrom(error: AttemptError, endpoint: Endpoint, body: Body, extra: Body): AttemptError {
+  const refused = refusedFields(error.message, body);
+  if (refused.length === 0) return error;
+  const avoidable = refused.filter((field) => canDoWithout(field) && extra[field] === undefined);
+  for (const field of avoidable) endpoint.refusedFields.add(field);
+  if (avoidable.length > 0) return new AttemptError("rejected", error.message, { mended: true });
+  const cure = `The server does not take ${refused.join(" or ")}: leave out the option that sends it.`;
+  return new AttemptError("setup", error.message, { cure });
+}
+
+/** llama.cpp's chat route gives no prompt ids, but these two routes take the same steps as it does. */
+async function llamaPromptIds(endpoint: Endpoint, body: Body, signal?: AbortSignal): Promise<number[]> {
+  const { prompt } = Object(await endpoint.send("../apply-template", body, signal));
+  const text = { model: body.model, content: prompt, add_special: true, parse_special: true };
+  const { tokens } = Object(await endpoint.send("../tokenize", text, signal));
+  if (typeof prompt === "string" && Array.isArray(tokens)) return tokens;
+  throw new AttemptError("bad-reply", "/apply-template and /tokenize gave no token ids");
+}

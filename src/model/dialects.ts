@@ -1,0 +1,80 @@
+import { ModelError } from "./errors.js";
+import type { ServerKind } from "./server-kind.js";
+import type { ChatRequest, OutputFormat } from "./types.js";
+
+export type Body = Record<string, unknown>;
+
+const OPENAI_REASONING_MODEL = /^(ft:)?(o\d|gpt-5(?!.*-chat))/;
+const MAX_TOP_LOGPROBS = 20;
+
+/** The body of a chat request, in the fields that `server` accepts. Leaves `extraBody` to the caller. */
+export function chatBody(model: string, request: ChatRequest, server: ServerKind): Body {
+  const body: Body = { model, messages: request.messages, seed: request.seed };
+  body[server === "openai" ? "max_completion_tokens" : "max_tokens"] = request.maxTokens;
+  body.stop = request.stop;
+  body.logit_bias = request.logitBias;
+
+  if (server !== "openai" || !OPENAI_REASONING_MODEL.test(model)) {
+    body.temperature = request.temperature;
+    body.top_p = request.topP;
+    if (request.logprobs !== undefined) Object.assign(body, logprobFields(request.logprobs, server));
+  }
+  if (server !== "openai" && server !== "ollama") {
+    body.top_k = request.topK;
+    body.min_p = request.minP;
+  }
+  // Small OpenRouter endpoints cut the middle out of a long prompt unless told not to.
+  if (server === "openrouter") body.plugins = [{ id: "context-compression", enabled: false }];
+  if (request.tokenIds) Object.assign(body, tokenIdFields(server));
+  if (request.format) Object.assign(body, formatFields(request.format, server));
+  return body;
+}
+
+function logprobFields(alternatives: number, server: ServerKind): Body {
+  // llama.cpp gives no logprobs at all for 0 alternatives.
+  if (server === "llama.cpp") return { logprobs: true, top_logprobs: Math.max(alternatives, 1) };
+  const most = server === "sglang" || server === "generic" ? Infinity : MAX_TOP_LOGPROBS;
+  return { logprobs: true, top_logprobs: Math.min(alternatives, most) || undefined };
+}
+
+function tokenIdFields(server: ServerKind): Body {
+  if (server === "vllm" || server === "generic") return { return_token_ids: true };
+  if (server === "sglang") return { return_token_ids: true, return_prompt_token_ids: true };
+  if (server === "llama.cpp") return { return_tokens: true, verbose: true };
+  return {};
+}
+
+/** The request fields that hold `server` to `format`: a grammar or regex where it takes one, else a JSON Schema. */
+export function formatFields({ regex, gbnf, jsonSchema }: OutputFormat, server: ServerKind): Body {
+  if (server === "vllm" && regex !== undefined) return { structured_outputs: { regex } };
+  if (server === "vllm" && gbnf) return { structured_outputs: { grammar: gbnf } };
+  if (server === "sglang" && regex !== undefined) return { regex };
+  if (server === "sglang" && gbnf) return { ebnf: gbnf };
+  if (server === "llama.cpp" && gbnf) return { grammar: gbnf };
+  if (!jsonSchema) {
+    const takes = server === "llama.cpp" ? "a GBNF grammar or a JSON Schema" : "only a JSON Schema";
+    throw new ModelError(
+      "setup",
+      `This server (${server}) takes ${takes} as an output format, and none was given. Give one, or set \`server\` if it is "vllm", "sglang" or "llama.cpp".`,
+    );
+  }
+  const hosted = server === "openai" || server === "openrouter";
+  const strict = hosted && isClosed(jsonSchema) ? { strict: true } : {};
+  return {
+    response_format: { type: "json_schema", json_schema: { name: "output", schema: jsonSchema, ...strict } },
+    // OpenRouter otherwise routes to providers that ignore the format.
+    ...(server === "openrouter" && { provider: { require_parameters: true } }),
+  };
+}
+
+/** OpenAI enforces a schema only in strict mode, which refuses objects with optional or unnamed properties. */
+function isClosed(node: unknown): boolean {
+  if (typeof node !== "object" || node === null) return true;
+  const { type, properties, required, additionalProperties } = node as Body;
+  if (type === "object") {
+    const listed = Array.isArray(required) ? required : [];
+    const allRequired = Object.keys(properties ?? {}).every((name) => listed.includes(name));
+    if (additionalProperties !== false || !allRequired) return false;
+  }
+  return Object.values(node).every(isClosed);
+}
