@@ -1,0 +1,65 @@
+import { type CharSet, charsIn } from "./char-set.js";
+
+/** A set of strings. Every notation is read into this; parts may be shared, and rules may form cycles. */
+export type Expression = Chars | Sequence | Choice | Repeat | Rule;
+
+export interface Chars {
+  readonly kind: "chars";
+  readonly set: CharSet;
+}
+export interface Sequence {
+  readonly kind: "sequence";
+  readonly parts: readonly Expression[];
+}
+export interface Choice {
+  readonly kind: "choice";
+  readonly parts: readonly Expression[];
+}
+export interface Repeat {
+  readonly kind: "repeat";
+  readonly body: Expression;
+  readonly min: number;
+  readonly max: number;
+  /** Matters only where the first match wins, as in a Lark terminal. */
+  readonly lazy: boolean;
+}
+export interface Rule {
+  readonly kind: "rule";
+  readonly name: string;
+  body: Expression;
+}
+
+/** Matches the empty string. */
+export const EMPTY: Expression = { kind: "sequence", parts: [] };
+/** Matches no string at all. */
+export const NOTHING: Expression = { kind: "choice", parts: [] };
+
+export const chars = (set: CharSet): Expression => (set.length > 0 ? { kind: "chars", set } : NOTHING);
+export const literal = (text: string): Expression => sequence(Array.from(text, (one) => chars(charsIn(one))));
+export const optional = (body: Expression): Expression => repeat(body, 0, 1);
+
+/** A rule whose body can be filled in later, so that it can refer to itself. */
+export const rule = (name: string, body = NOTHING): Rule => ({ kind: "rule", name, body });
+
+export function sequence(all: readonly Expression[]): Expression {
+  if (all.includes(NOTHING)) return NOTHING;
+  const parts = all.filter((part) => part !== EMPTY);
+  return parts.length > 1 ? { kind: "sequence", parts } : (parts[0] ?? EMPTY);
+}
+
+export function choice(all: readonly Expression[]): Expression {
+  const parts = [...new Set(all)].filter((part) => part !== NOTHING);
+  return parts.length > 1 ? { kind: "choice", parts } : (parts[0] ?? NOTHING);
+}
+
+export function repeat(body: Expression, min = 0, max = Infinity, lazy = false): Expression {
+  if (min > max) return NOTHING;
+  if (max === 0 || body === EMPTY) return EMPTY;
+  if (body === NOTHING) return min === 0 ? EMPTY : NOTHING;
+  return min === 1 && max === 1 ? body : { kind: "repeat", body, min, max, lazy };
+}
+
+export function partsOf(expression: Expression): readonly Expression[] {
+  if (expression.kind === "chars") return [];
+  return "parts" in expression ? expression.parts : [expression.body];
+}
