@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { InputError } from "../errors.js";
+import type { ExampleId, RolloutInfo } from "../reward/rollout.js";
+import { validate } from "../validate.js";
+import { type DatasetSource, openDataset } from "./dataset-source.js";
+import { placed, type Row } from "./files/source-row.js";
+import { Columns } from "./layouts/columns.js";
+import { type ExampleRow, toExample } from "./layouts/to-example.js";
+
+export type { DatasetSource } from "./dataset-source.js";
+export { loadStyles, type StylesSource } from "./styles.js";
+
+export interface DatasetOptions {
+  /** The column that holds the prompt, where it goes by none of the usual names. */
+  promptColumn?: string;
+  /** For text that is neither UTF-8 nor UTF-16, such as `windows-1252`. */
+  encoding?: string;
+  /** For a Hub dataset or a folder. The default is `train`, or the only split there is. */
+  split?: string;
+  /** For a Hub dataset or a folder. */
+  config?: string;
+  /** For a Hub dataset: a branch, tag or commit. */
+  revision?: string;
+  signal?: AbortSignal;
+}
+
+const name = z.string().min(1).optional();
+const optionsSchema = z.strictObject({
+  promptColumn: name,
+  encoding: name,
+  split: name,
+  config: name,
+  revision: name,
+  signal: z.instanceof(AbortSignal).optional(),
+});
+
+export interface DatasetExample {
+  /** The row's own id if every row has a different one; otherwise its position, from 0. */
+  id: ExampleId;
+  /** The first user turn. */
+  prompt: string;
+  /** The row's `info`, and its other columns that hold text, a number or a boolean. */
+  info: RolloutInfo;
+}
+
+export interface Dataset {
+  examples: DatasetExample[];
+  /** Rows with no user turn. */
+  skipped: number;
+  /** The commit that a Hub dataset was read at. */
+  revision?: string;
+}
+
+/** Loads prompts from rows in memory, a file, a folder, the Hub, or the bundled `"sample"`. */
+export async function loadDataset(source: DatasetSource, options: DatasetOptions = {}): Promise<Dataset> {
+  const settings = validate(optionsSchema, options, "options");
+  const { rows, name, revision } = await openDataset(source, settings);
+  const examples: DatasetExample[] = [];
+  const ownIds: (ExampleId | undefined)[] = [];
+  let skipped = 0;
+  let first: Row | undefined;
+  let hasPromptColumn = false;
+  for await (const each of rows) {
+    settings.signal?.throwIfAborted();
+    first ??= each.row;
+    let example: ExampleRow;
+    try {
+      example = toExample(each, settings.promptColumn);
+    } catch (error) {
+      throw placed(error, each.where);
+    }
+    hasPromptColumn ||= example.prompt !== undefined;
+    if (example.prompt?.trim()) {
+      examples.push({ id: examples.length + skipped, prompt: example.prompt, info: example.info });
+      ownIds.push(example.id);
+    } else skipped++;
+  }
+  if (!first) throw new InputError(`${name} has no rows.`);
+  if (!hasPromptColumn) {
+    const wanted = settings.promptColumn ? `column "${settings.promptColumn}"` : "prompt column";
+    const cure = "Name the right one with --prompt-column (promptColumn). A table needs a header row.";
+    throw new InputError(`${name} has no ${wanted}. It has: ${new Columns(first).list()}. ${cure}`);
+  }
+  if (examples.length === 0) throw new InputError(`None of the ${skipped} rows of ${name} has a user turn.`);
+  // Examples that shared an id would be scored as one group.
+  if (!ownIds.includes(undefined) && new Set(ownIds.map(String)).size === ownIds.length) {
+    for (const [index, example] of examples.entries()) example.id = ownIds[index] as ExampleId;
+  }
+  return { examples, skipped, ...(revision && { revision }) };
+}

@@ -1,0 +1,89 @@
+import { isUtf8 } from "node:buffer";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { InputError } from "../../errors.js";
+
+export type Bytes = AsyncIterable<Buffer>;
+
+/** A stream, with a look at its first bytes. `bytes` still starts at the start. */
+export interface Content {
+  head: Buffer;
+  bytes: Bytes;
+}
+
+const HEAD_SIZE = 1 << 16;
+
+async function peek(source: Bytes): Promise<Content> {
+  const iterator = source[Symbol.asyncIterator]();
+  const chunks: Buffer[] = [];
+  for (let size = 0; size < HEAD_SIZE; ) {
+    const next = await iterator.next();
+    if (next.done) break;
+    chunks.push(next.value);
+    size += next.value.length;
+  }
+  const head = Buffer.concat(chunks);
+  async function* bytes(): Bytes {
+    yield head;
+    yield* { [Symbol.asyncIterator]: () => iterator };
+  }
+  return { head, bytes: bytes() };
+}
+
+export function startsWith(head: Buffer, magic: string): boolean {
+  return head.toString("latin1", 0, magic.length) === magic;
+}
+
+/** Unpacks gzip, whatever the file is called. */
+export async function unpacked(source: Bytes): Promise<Content & { gzipped: boolean }> {
+  const content = await peek(source);
+  if (!startsWith(content.head, "\x1f\x8b")) return { ...content, gzipped: false };
+  // A fault in either stream comes out of the last one as it is read.
+  return { ...(await peek(pipeline(content.bytes, createGunzip(), () => {}))), gzipped: true };
+}
+
+/** The content as UTF-8. A byte-order mark outranks `encoding`; UTF-16 is also known without one. */
+export async function asUtf8(content: Content, name: string, encoding?: string): Promise<Content> {
+  const label = evidentEncoding(content.head, name) ?? encoding ?? "utf-8";
+  let decoder: TextDecoder;
+  try {
+    decoder = new TextDecoder(label, { fatal: true });
+  } catch (cause) {
+    const message = `Unknown encoding "${label}". Give one such as windows-1252, shift_jis or gbk.`;
+    throw new InputError(message, { cause, field: "encoding" });
+  }
+  return decoder.encoding === "utf-8" ? content : peek(transcode(content.bytes, decoder, name));
+}
+
+function evidentEncoding(head: Buffer, name: string): string | undefined {
+  if (startsWith(head, "\xff\xfe\0\0") || startsWith(head, "\0\0\xfe\xff")) {
+    throw new InputError(`${name} is in the UTF-32 encoding. Save it as UTF-8.`);
+  }
+  if (startsWith(head, "\xef\xbb\xbf")) return "utf-8";
+  if (startsWith(head, "\xff\xfe") || (head[0] && head[1] === 0 && head[3] === 0)) return "utf-16le";
+  if (startsWith(head, "\xfe\xff") || (head[1] && head[0] === 0 && head[2] === 0)) return "utf-16be";
+  return undefined;
+}
+
+async function* transcode(bytes: Bytes, decoder: TextDecoder, name: string): Bytes {
+  const decode = (chunk?: Buffer): Buffer => {
+    try {
+      return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }));
+    } catch (cause) {
+      const cure = "Save it as UTF-8, or name its real encoding.";
+      throw new InputError(`${name} is not valid ${decoder.encoding} text. ${cure}`, { cause });
+    }
+  };
+  for await (const chunk of bytes) yield decode(chunk);
+  yield decode();
+}
+
+export const NOT_UTF8 =
+  "the text is not in the UTF-8 encoding. Save the file as UTF-8, or name its encoding, as in --encoding windows-1252 (Excel's plain CSV in Western Europe and the Americas).";
+
+/** Undefined if the bytes are not UTF-8. Guessing another encoding would garble the text with no warning. */
+export function decodeUtf8(bytes: Buffer): string | undefined {
+  if (!isUtf8(bytes)) return undefined;
+  // Files that were joined end to end have a byte-order mark at the start of each part.
+  return bytes.toString("utf8", bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0);
+}

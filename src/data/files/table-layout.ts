@@ -1,0 +1,72 @@
+import { parse } from "csv-parse/sync";
+import { columnKey, isKnownColumn } from "../layouts/columns.js";
+
+export interface TableLayout {
+  delimiter: string;
+  /** The line on which the header starts. What is above it is a title. */
+  headerLine: number;
+  /** How many of the header's names mean something to rollgrade. */
+  knownColumns: number;
+  width: number;
+}
+
+export interface TableRecord {
+  record: string[];
+  info: { lines: number };
+}
+
+export const CSV_OPTIONS = {
+  record_delimiter: "\n",
+  relax_column_count: true,
+  relax_quotes: true,
+  trim: true,
+  info: true,
+} as const;
+
+const DELIMITERS = [",", "\t", ";", "|"];
+// In a list with one column, a comma is part of the text.
+const NO_DELIMITER = "\x1f";
+
+export function firstLineOf({ record, info }: TableRecord): number {
+  return record.reduce((line, cell) => line - (cell.split("\n").length - 1), info.lines);
+}
+
+/** Finds the separator and the header from the file's first lines. `named` are columns that the user named. */
+export function findTableLayout(head: Buffer, named: readonly string[] = []): TableLayout {
+  const text = head
+    .toString("utf8")
+    .replace(/^\ufeff/, "")
+    .replace(/\r\n?/g, "\n");
+  const isKnown = (cell: string): boolean =>
+    isKnownColumn(cell) || named.map(columnKey).includes(columnKey(cell));
+  const declared = /^"?sep=(.)"?\n/i.exec(text)?.[1];
+  const best = (declared ? [declared] : DELIMITERS)
+    .map((delimiter) => layoutUnder(delimiter, text, isKnown))
+    .reduce((a, b) => ((b.knownColumns - a.knownColumns || b.width - a.width) > 0 ? b : a));
+  return best.width > 1 ? best : { ...best, delimiter: NO_DELIMITER };
+}
+
+function layoutUnder(delimiter: string, text: string, isKnown: (cell: string) => boolean): TableLayout {
+  const options = { ...CSV_OPTIONS, delimiter, to: 30, skip_records_with_error: true };
+  const rows = (parse(text, options) as unknown as TableRecord[])
+    .map((entry) => ({ entry, cells: entry.record.filter(Boolean) }))
+    .filter(({ cells }) => cells.length > 0 && !/^(?:# |sep=)/i.test(cells[0] ?? ""))
+    .map((row) => ({ ...row, known: row.cells.filter(isKnown).length }));
+  let header: (typeof rows)[number] | undefined;
+  let widestAbove = 0;
+  for (const row of rows) {
+    // A cell of data may read "question" too. A header has several known names, or only titles above it.
+    const plausible = row.known > 1 || widestAbove <= 1 || row.cells.length > widestAbove;
+    if (plausible && row.known > (header?.known ?? 0) && (!header || row.cells.length > widestAbove))
+      header = row;
+    widestAbove = Math.max(widestAbove, row.cells.length);
+  }
+  const mostAreWide = rows.filter(({ cells }) => cells.length > 1).length > rows.length / 2;
+  header ??= rows.find(({ cells }) => !mostAreWide || cells.length > 1);
+  return {
+    delimiter,
+    headerLine: header ? firstLineOf(header.entry) : 1,
+    knownColumns: header?.known ?? 0,
+    width: header?.entry.record.length ?? 0,
+  };
+}

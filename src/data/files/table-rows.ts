@@ -1,0 +1,83 @@
+import { pipeline } from "node:stream";
+import { CsvError, parse } from "csv-parse";
+import { InputError } from "../../errors.js";
+import type { Bytes } from "./content.js";
+import { readLines } from "./lines.js";
+import { MAX_ROW_BYTES, ROW_TOO_LONG, RowError, type SourceRow } from "./source-row.js";
+import { CSV_OPTIONS, firstLineOf, type TableLayout, type TableRecord } from "./table-layout.js";
+
+const BAD_QUOTE =
+  'a quote is not closed, or text follows it. Put the cell in quotes, and write each quote inside it as "".';
+
+export async function* readTableRows(
+  bytes: Bytes,
+  name: string,
+  { delimiter, headerLine }: TableLayout,
+): AsyncIterable<SourceRow | RowError> {
+  const parser = parse({ ...CSV_OPTIONS, delimiter, raw: true, max_record_size: MAX_ROW_BYTES });
+  let lastLine = 0;
+  let header: string[] | undefined;
+  try {
+    const records = pipeline(textFrom(headerLine, bytes, name), parser, () => {});
+    for await (const entry of records as AsyncIterable<TableRecord & { raw: string }>) {
+      const cells = entry.record;
+      lastLine = entry.info.lines;
+      if (cells.every((cell) => cell.trim() === "") || entry.raw.trim() === "```") continue;
+      const where = `${name}, line ${firstLineOf(entry)}`;
+      // Stray quotes are let pass within a line. One that has swallowed the next rows is not.
+      if (cells.some((cell) => cell.startsWith('"') && cell.includes("\n")) && !entry.raw.includes('"""')) {
+        throw new InputError(`${where}: ${BAD_QUOTE}`);
+      }
+      if (!header) header = namesOf(cells, where);
+      else if (!repeats(header, cells)) yield rowOf(header, cells, where);
+    }
+  } catch (cause) {
+    if (!(cause instanceof CsvError)) throw cause;
+    const line = cause.code === "CSV_QUOTE_NOT_CLOSED" ? lastLine + 1 : cause.lines;
+    const fault = cause.code === "CSV_MAX_RECORD_SIZE" ? ROW_TOO_LONG : BAD_QUOTE;
+    throw new InputError(`${name}, line ${line}: ${fault}`, { cause });
+  }
+}
+
+/** The text with LF line ends. Lines above the header are blanked, so that the rest keep their numbers. */
+async function* textFrom(headerLine: number, bytes: Bytes, name: string): AsyncIterable<string> {
+  let number = 0;
+  for await (const lines of readLines(bytes, name)) {
+    const texts = lines.map((line) => {
+      if (line instanceof RowError) throw new InputError(line.message);
+      return ++number < headerLine ? "\n" : `${line.text}\n`;
+    });
+    yield texts.join("");
+  }
+}
+
+/** Lower case, except for names in camelCase. */
+function nameOf(cell: string): string {
+  const name = cell.trim();
+  return /^\p{Ll}/u.test(name) ? name : name.toLowerCase();
+}
+
+function namesOf(cells: string[], where: string): string[] {
+  const names = cells.map(nameOf);
+  const seen = new Set<string>();
+  for (const name of names.filter(Boolean)) {
+    if (seen.has(name)) throw new InputError(`${where}: two columns are named "${name}". Rename one.`);
+    seen.add(name);
+  }
+  return names;
+}
+
+/** Files that were joined end to end have the header more than once. */
+function repeats(header: string[], cells: string[]): boolean {
+  return header.every((name, at) => name === nameOf(cells[at] ?? ""));
+}
+
+function rowOf(header: string[], cells: string[], where: string): SourceRow | RowError {
+  const width = header.findLastIndex(Boolean) + 1;
+  if (cells.slice(width).some(Boolean)) {
+    const fault = `the row has ${cells.length} cells but the header names ${width}.`;
+    return new RowError(where, `${fault} Put text that holds the separator in quotes.`);
+  }
+  const entries = cells.flatMap((cell, at) => (header[at] ? [[header[at], cell]] : []));
+  return { row: Object.fromEntries(entries), where, fromTable: true };
+}

@@ -1,0 +1,89 @@
+import { createReadStream, existsSync } from "node:fs";
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import type { InputError } from "../errors.js";
+import { asUtf8, type Bytes, type Content, startsWith, unpacked } from "./files/content.js";
+import { explainFileError } from "./files/file-error.js";
+import { refuseForeignFile } from "./files/foreign-files.js";
+import { openingLines, readJsonRows } from "./files/json-rows.js";
+import { readLines } from "./files/lines.js";
+import { readParquetRows } from "./files/parquet-rows.js";
+import { RowError, type SourceRow } from "./files/source-row.js";
+import { findTableLayout } from "./files/table-layout.js";
+import { readTableRows } from "./files/table-rows.js";
+
+export interface ReadOptions {
+  /** For text that is neither UTF-8 nor UTF-16, such as `windows-1252` or `shift_jis`. */
+  encoding?: string;
+  /** Is told of each bad row, which is then left out. Without it the first one is thrown. */
+  onInvalid?: (error: InputError) => void;
+}
+
+export interface RowOptions extends ReadOptions {
+  /** What to call the file in messages. Its ending also hints at the format. */
+  name?: string;
+  /** Columns that the caller will look for, to help find a table's header. */
+  columns?: readonly string[];
+}
+
+type Rows = AsyncIterable<SourceRow | RowError>;
+
+/** The results file of a run's folder; any other path as it is. */
+export function resultsFileOf(path: string): string {
+  const results = join(path, "results.jsonl");
+  return path !== "-" && existsSync(results) ? results : path;
+}
+
+export function nameOfInput(path: string): string {
+  return path === "-" ? "standard input" : resultsFileOf(path);
+}
+
+/** Streams the rows of JSON Lines, JSON, CSV, TSV, text or Parquet, gzipped or not. `-` is standard input. */
+export async function* readRows(path: string, options: RowOptions = {}): AsyncIterable<SourceRow> {
+  const file = resultsFileOf(path);
+  const name = options.name ?? nameOfInput(path);
+  const stream = path === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 18 });
+  try {
+    const content = await unpacked(stream);
+    refuseForeignFile(content.head, name);
+    let rows: Rows;
+    if (startsWith(content.head, "PAR1")) {
+      const seekable = !content.gzipped && path !== "-" && (await stat(file)).isFile();
+      rows = readParquetRows(seekable ? file : content.bytes, name);
+    } else rows = rowsOfText(await asUtf8(content, name, options.encoding), name, options.columns);
+    for await (const row of rows) {
+      if (!(row instanceof RowError)) yield row;
+      else if (options.onInvalid) options.onInvalid(row);
+      else throw row;
+    }
+  } catch (cause) {
+    throw explainFileError("read", name, cause);
+  } finally {
+    stream.destroy();
+  }
+}
+
+// Files are often misnamed, and a pipe has no name, so the content has its say beside the ending.
+function rowsOfText(content: Content, name: string, columns?: readonly string[]): Rows {
+  const ending = /\.(\w+)(?:\.gz)?$/i.exec(name)?.[1]?.toLowerCase() ?? "";
+  const lines = openingLines(content.head).slice(0, 3);
+  const namedTable = ending === "csv" || ending === "tsv";
+  const opening = lines.join("").trimStart();
+  if (/^(?:\{\s*["']|\[\s*(?:[{"]|\]$))/.test(opening)) return readJsonRows(content, name);
+  const layout = findTableLayout(content.head, columns);
+  const looksTabular = layout.width > 1 && layout.knownColumns > (layout.delimiter === "\t" ? 0 : 1);
+  if (namedTable || looksTabular) return readTableRows(content.bytes, name, layout);
+  const json = ending.includes("json") || (ending !== "txt" && lines.some((line) => /^[{[]/.test(line)));
+  if (json) return readJsonRows(content, name);
+  if (ending === "parquet") return readParquetRows(content.bytes, name);
+  return readTextRows(content.bytes, name);
+}
+
+async function* readTextRows(bytes: Bytes, name: string): Rows {
+  for await (const lines of readLines(bytes, name)) {
+    for (const line of lines) {
+      if (line instanceof RowError) yield line;
+      else if (line.text.trim()) yield { row: { text: line.text.trim() }, where: line.where };
+    }
+  }
+}
