@@ -2,7 +2,8 @@ const REST_AFTER_FAILURES = 3;
 const FIRST_REST_MS = 250;
 const LONGEST_REST_MS = 30_000;
 
-interface Load {
+interface Load<Server> {
+  server: Server;
   inFlight: number;
   failures: number;
   restsUntil: number;
@@ -11,36 +12,31 @@ interface Load {
 
 /** Gives each attempt to the least busy of several servers, and rests one that keeps failing. */
 export class Balancer<Server> {
-  private readonly loads: Map<Server, Load>;
+  private readonly loads: Load<Server>[];
   private turn = 0;
 
   constructor(servers: readonly Server[]) {
-    this.loads = new Map(
-      servers.map((server) => [server, { inFlight: 0, failures: 0, restsUntil: 0, lastTurn: 0 }]),
-    );
+    this.loads = servers.map((server) => ({ server, inFlight: 0, failures: 0, restsUntil: 0, lastTurn: 0 }));
   }
 
   /** A retry goes elsewhere than `failedAt`, unless all the others are resting. Follow with `leave`. */
   enter(failedAt?: Server): Server {
     const now = performance.now();
-    const rank = (server: Server, load: Load): number => {
-      const onTrial = load.failures >= REST_AFTER_FAILURES && load.inFlight > 0;
-      return (load.restsUntil > now || onTrial ? 2 : 0) + (server === failedAt ? 1 : 0);
+    const rank = ({ server, failures, inFlight, restsUntil }: Load<Server>): number => {
+      const onTrial = failures >= REST_AFTER_FAILURES && inFlight > 0;
+      return (restsUntil > now || onTrial ? 2 : 0) + (server === failedAt ? 1 : 0);
     };
-    const [server, load] = [...this.loads].reduce((best, next) => {
-      const lead =
-        rank(...best) - rank(...next) ||
-        best[1].inFlight - next[1].inFlight ||
-        best[1].lastTurn - next[1].lastTurn;
+    const load = this.loads.reduce((best, next) => {
+      const lead = rank(best) - rank(next) || best.inFlight - next.inFlight || best.lastTurn - next.lastTurn;
       return lead > 0 ? next : best;
     });
     load.inFlight++;
     load.lastTurn = ++this.turn;
-    return server;
+    return load.server;
   }
 
   leave(server: Server, outcome: "answered" | "failed" | "abandoned"): void {
-    const load = this.loads.get(server) as Load;
+    const load = this.loads.find((each) => each.server === server) as Load<Server>;
     load.inFlight--;
     if (outcome === "answered") {
       load.failures = 0;

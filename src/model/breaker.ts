@@ -10,19 +10,22 @@ const MEMORY_MS = 10_000;
 
 /** How an attempt was let through. `refused` means that it must not be sent. */
 export type Admission = "freely" | "probe" | "refused";
+type Waiter = (admission: Admission) => void;
 
 /**
  * Tells a server that is down from one that fails now and then, or only on some requests.
  *
  * When many different calls fail and none succeeds, new attempts are held, and a few at a time go
  * ahead as probes. One answer releases them all. When rounds of probes have failed as often as one
- * call may retry, the server is down: from then on a failed round refuses all that are held, and the
+ * call may retry, the server is down: from then on a failed round refuses those that it stood for, and the
  * next calls to arrive probe at once, so that the first batch after an outage loses nothing.
  */
 export class Breaker {
   private readonly policy: RetryPolicy;
-  private readonly held = new Set<(admission: Admission) => void>();
+  private readonly held = new Set<Waiter>();
   private readonly onlookers: (() => void)[] = [];
+  /** The held attempts for which the latest probes stand. Later arrivals wait for a round of their own. */
+  private sampled: Waiter[] = [];
   private timer: NodeJS.Timeout | undefined;
   private inFlight = 0;
   private probes = 0;
@@ -48,7 +51,7 @@ export class Breaker {
       this.inFlight++;
       return "freely";
     }
-    let admit: (admission: Admission) => void;
+    let admit: Waiter;
     const admission = new Promise<Admission>((resolve) => {
       admit = resolve;
       this.held.add(resolve);
@@ -72,7 +75,7 @@ export class Breaker {
       if (firstFailure && ++this.failedCalls >= DOUBT_AFTER + this.inFlight) this.doubting = true;
       // While any attempt is in flight, the server may be merely busy with it.
       if (admission === "probe" && this.doubting && this.inFlight === 0) this.failedRounds++;
-      if (this.down && this.inFlight === 0) this.release([...this.held], "refused");
+      if (this.down && this.inFlight === 0) this.release(this.sampled.splice(0), "refused");
     }
     if (this.probes === 0) for (const tell of this.onlookers.splice(0)) tell();
     if (this.doubting) this.planRound();
@@ -90,6 +93,7 @@ export class Breaker {
     this.doubting = false;
     this.failedCalls = 0;
     this.failedRounds = 0;
+    this.sampled = [];
     this.release([...this.held], "freely");
     this.planRound();
   }
@@ -102,14 +106,15 @@ export class Breaker {
       const wait = this.down ? 0 : backoffMs(this.policy, this.failedRounds, this.retryAfterMs);
       this.timer = setTimeout(() => {
         this.timer = undefined;
-        this.release(spread([...this.held], PROBES_PER_ROUND), "probe");
+        this.sampled = [...this.held];
+        this.release(spread(this.sampled, PROBES_PER_ROUND), "probe");
       }, wait);
     }
   }
 
-  private release(waiters: ((admission: Admission) => void)[], admission: Admission): void {
+  private release(waiters: Waiter[], admission: Admission): void {
     for (const admit of waiters) {
-      this.held.delete(admit);
+      if (!this.held.delete(admit)) continue;
       if (admission !== "refused") this.inFlight++;
       if (admission === "probe") this.probes++;
       admit(admission);

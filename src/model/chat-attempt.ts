@@ -1,6 +1,7 @@
 import { AttemptError } from "./attempt-error.js";
 import { type Body, chatBody } from "./dialects.js";
 import type { Endpoint } from "./endpoint.js";
+import { llamaChatWithIds } from "./llama-tokens.js";
 import type { ModelSettings } from "./options.js";
 import { parseCompletion, usageIn } from "./parse-completion.js";
 import { avoidFields, canDoWithout, refusedFields } from "./refused-fields.js";
@@ -26,7 +27,9 @@ export async function attemptChat(
 
   let json: unknown;
   try {
-    json = await endpoint.send("chat/completions", body, signal);
+    json = await (request.tokenIds && endpoint.server === "llama.cpp"
+      ? llamaChatWithIds(endpoint, body, signal)
+      : endpoint.send("chat/completions", body, signal));
   } catch (error) {
     const rejected = error instanceof AttemptError && error.kind === "rejected";
     throw rejected ? learnFrom(error, endpoint, body, extra) : error;
@@ -36,9 +39,6 @@ export async function attemptChat(
   if (usage) charge(usage);
   const reply = parseCompletion(json, usage);
   if (usage) checkWhole(request.messages, usage, endpoint.server ?? "generic", settings.contextTokens);
-  if (request.tokenIds && endpoint.server === "llama.cpp") {
-    reply.promptTokenIds ??= await llamaPromptIds(endpoint, body, signal);
-  }
   return reply;
 }
 
@@ -50,13 +50,4 @@ function learnFrom(error: AttemptError, endpoint: Endpoint, body: Body, extra: B
   if (avoidable.length > 0) return new AttemptError("rejected", error.message, { mended: true });
   const cure = `The server does not take ${refused.join(" or ")}: leave out the option that sends it.`;
   return new AttemptError("setup", error.message, { cure });
-}
-
-/** llama.cpp's chat route gives no prompt ids, but these two routes take the same steps as it does. */
-async function llamaPromptIds(endpoint: Endpoint, body: Body, signal?: AbortSignal): Promise<number[]> {
-  const { prompt } = Object(await endpoint.send("../apply-template", body, signal));
-  const text = { model: body.model, content: prompt, add_special: true, parse_special: true };
-  const { tokens } = Object(await endpoint.send("../tokenize", text, signal));
-  if (typeof prompt === "string" && Array.isArray(tokens)) return tokens;
-  throw new AttemptError("bad-reply", "/apply-template and /tokenize gave no token ids");
 }

@@ -31,7 +31,7 @@ export function chatBody(model: string, request: ChatRequest, server: ServerKind
 }
 
 function logprobFields(alternatives: number, server: ServerKind): Body {
-  // llama.cpp gives no logprobs at all for 0 alternatives.
+  // llama.cpp reads 0 alternatives as no logprobs, and none given as 20.
   if (server === "llama.cpp") return { logprobs: true, top_logprobs: Math.max(alternatives, 1) };
   const most = server === "sglang" || server === "generic" ? Infinity : MAX_TOP_LOGPROBS;
   return { logprobs: true, top_logprobs: Math.min(alternatives, most) || undefined };
@@ -40,7 +40,6 @@ function logprobFields(alternatives: number, server: ServerKind): Body {
 function tokenIdFields(server: ServerKind): Body {
   if (server === "vllm" || server === "generic") return { return_token_ids: true };
   if (server === "sglang") return { return_token_ids: true, return_prompt_token_ids: true };
-  if (server === "llama.cpp") return { return_tokens: true, verbose: true };
   return {};
 }
 

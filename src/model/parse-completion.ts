@@ -25,7 +25,6 @@ const choiceSchema = z.object({
 const completionSchema = z.object({
   choices: z.array(choiceSchema),
   prompt_token_ids: ids,
-  __verbose: extra(z.object({ tokens: ids })),
 });
 
 /** Reads a chat completion in any server's dialect. */
@@ -41,7 +40,7 @@ export function parseCompletion(body: unknown, usage: Usage | undefined): ChatRe
   const reply: ChatReply = { content: textOf(message.content) };
   const reasoning = message.reasoning || message.reasoning_content;
   const promptIds = completion.prompt_token_ids ?? choice.prompt_token_ids;
-  const completionIds = choice.token_ids ?? choice.response_token_ids ?? completion.__verbose?.tokens;
+  const completionIds = choice.token_ids ?? choice.response_token_ids;
   if (reasoning) reply.reasoning = reasoning;
   if (finishReason) reply.finishReason = finishReason;
   if (usage) reply.usage = usage;

@@ -21,7 +21,7 @@ export async function openTransport(
     constructor(options: ClientOptions) {
       super(options);
       // Set afterwards, because the constructor mixes in OPENAI_CUSTOM_HEADERS whatever the host.
-      this._options.defaultHeaders = { authorization: null, ...headers };
+      this._options.defaultHeaders = { authorization: null, "user-agent": "rollgrade", ...headers };
     }
   }
   const client = new Client({

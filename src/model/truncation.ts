@@ -46,16 +46,16 @@ function wasCut(
   contextTokens: number | undefined,
 ): boolean {
   if (promptTokens === 0) return false;
-  // A prompt that was cut to fit fills the window, or half of it where room is made for the reply.
-  const window = 2 ** Math.round(Math.log2(promptTokens));
-  const atWindow = window >= 2048 && promptTokens >= window - 1 && promptTokens <= window + 4;
-  if (contextTokens !== undefined) {
-    if (promptTokens >= contextTokens - 1) return true;
-    // Ollama drops the start of the prompt to go on generating.
-    if (server === "ollama" && promptTokens + completionTokens > contextTokens) return true;
+  // A prompt that was cut fills the window, or half of it plus the few tokens that Ollama always keeps.
+  const fills = (size: number): boolean => promptTokens >= size - 1 && promptTokens <= size + 4;
+  const usualWindow = Math.max(2 ** Math.round(Math.log2(promptTokens)), 2048);
+  if (contextTokens !== undefined && promptTokens >= contextTokens - 1) return true;
+  if (server === "ollama") {
+    if (fills(contextTokens === undefined ? usualWindow : contextTokens / 2)) return true;
+    // It also drops the start of the prompt in order to go on generating.
+    if (promptTokens + completionTokens > (contextTokens ?? Infinity)) return true;
   }
-  if (server === "ollama" && atWindow && (contextTokens ?? 0) <= 2 * window) return true;
   // Other servers' counts are doubted only at a window's size: a proxy or a mock may report any number.
   const mayCut = server === "ollama" || server === "openrouter" || contextTokens !== undefined;
-  return (mayCut || atWindow) && promptTokens < fewestTokens(messages);
+  return (mayCut || fills(usualWindow)) && promptTokens < fewestTokens(messages);
 }
