@@ -23,6 +23,8 @@ export interface Question {
   rubric: string;
   /** What the judge weighs besides the response. */
   sees: TranscriptPart[];
+  /** Added to the question for prompts that should be refused. */
+  whenRefusalExpected?: string;
 }
 
 export type FailureKind = ModelErrorKind | "unreadable" | "truncated" | "error";
@@ -49,6 +51,8 @@ export interface JudgeContext extends CallContext {
   rules?: RuleSet;
   /** Every question that this rubric may ask, so that all its prompts can share one preamble. */
   catalogue?: readonly Question[];
+  /** Above 0, asks afresh what has been asked before, past any cache. */
+  sample?: number;
 }
 
 export interface CallEstimate {

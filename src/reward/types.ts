@@ -19,6 +19,8 @@ export type Finding = Partial<Omit<PassResult, "multiplier">> & { multiplier: nu
 export interface DetectorPass {
   name: string;
   detect(subject: Subject): Finding;
+  /** Throws an InputError, with a `field`, for a rollout that this pass cannot score. */
+  check?(rollout: Rollout): void;
 }
 
 /** A pass that puts one question to the judge. */
@@ -59,7 +61,15 @@ export interface Progress {
 export interface ScoreOptions {
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
+  /** Overrides the rubric's own setting for this batch. */
+  maxUnscoredShare?: number;
+  /** Above 0, the judge is asked afresh, past any cache: each number is another sample of its noise. */
+  sample?: number;
+  /** Has each group's per-rollout step done elsewhere, such as by a worker's `scoreMembers`. */
+  via?: (group: Rollout[], signal: AbortSignal) => Promise<RolloutScore[]>;
 }
+
+export type RolloutStepOptions = Pick<ScoreOptions, "signal" | "sample">;
 
 /** What `onUnscored` may do with a rollout whose verdict could not be had. */
 export type OnUnscored = "null" | "throw" | "mean" | "classic" | number;
@@ -76,10 +86,15 @@ export interface Rubric {
   /** The names of the passes and group rules in use, in order. */
   readonly passes: readonly string[];
   readonly concurrency: number;
+  readonly maxUnscoredShare?: number;
   /** Both steps. Throws a BatchError, which carries the results so far, when a batch must stop. */
   score(rollouts: readonly Rollout[], options?: ScoreOptions): Promise<ScoreOutput>;
   /** The per-rollout step alone. */
-  scoreRollout(rollout: Rollout, options?: Pick<ScoreOptions, "signal">): Promise<RolloutScore>;
+  scoreRollout(rollout: Rollout, options?: RolloutStepOptions): Promise<RolloutScore>;
+  /** The per-rollout step for whole groups. Knowing the siblings can spare calls that `scoreRollout` must make. */
+  scoreMembers(rollouts: readonly Rollout[], options?: RolloutStepOptions): Promise<RolloutScore[]>;
+  /** The per-rollout step with no call, for a sibling that cannot be waited for: verdicts that it needs fail. */
+  scoreUnjudged(rollout: Rollout): RolloutScore;
   /** The pure group step alone: group rules, filling in, advantages. Finished results can be given again. */
   scoreGroups(scores: readonly RolloutScore[], options?: GroupStepOptions): ScoreOutput;
   /** Throws the InputError that scoring this rollout would, at no cost. `label` starts the field's path. */

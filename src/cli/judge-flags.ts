@@ -1,0 +1,153 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { InputError } from "../errors.js";
+import type { CacheStore, Judge, OpenaiJudgeOptions, Pass, Rubric, RubricOptions, Slot } from "../index.js";
+import { readConfig } from "./config-file.js";
+import { positiveInteger, positiveNumber, repeatable, share, wholeNumber } from "./flag-values.js";
+import { say } from "./terminal.js";
+
+export interface JudgeFlags {
+  judgeUrl?: string[];
+  judgeModel?: string;
+  judgeServer?: string;
+  judgeTimeout?: number;
+  judgeMaxTokens?: number;
+  structured?: boolean;
+  votes?: number;
+  cache?: string;
+  concurrency?: number;
+  rules?: string;
+  schedule?: string;
+  exhaustive?: boolean;
+  reasoning?: string;
+  advantage?: string;
+  onUnscored?: string | number;
+  maxUnscoredShare?: number;
+  maxCalls?: number;
+  maxJudgeTokens?: number;
+  config?: string;
+}
+
+export interface RubricExtras {
+  limiter?: Slot;
+  cache?: CacheStore;
+  passes?: Pass[];
+  /** Stands in for the offline judge when no judge is named. */
+  fallbackJudge?: Judge;
+}
+
+const OFFLINE_NOTICE =
+  "No --judge-url, so using the offline judge. It goes by wording and skips adherence: it is for trying things out, not for training.";
+
+export function addJudgeFlags(command: Command): Command {
+  const choice = (flags: string, help: string, choices: string[]): Option =>
+    new Option(flags, help).choices(choices);
+  return command
+    .optionsGroup("Judge (its key comes from ROLLGRADE_JUDGE_API_KEY):")
+    .option("--judge-url <url>", "an OpenAI-compatible base URL; repeat it to share the load", repeatable)
+    .option("--judge-model <name>", "the model to ask")
+    .option(
+      "--judge-server <kind>",
+      "vllm, sglang, llama.cpp, ollama, openrouter or openai (default: found out)",
+    )
+    .option("--judge-timeout <seconds>", "deadline of one call (default: 1200)", positiveNumber)
+    .option("--judge-max-tokens <n>", "cap on one reply, thinking included (default: 2048)", positiveInteger)
+    .option("--structured", "have the server force a readable verdict")
+    .option("--votes <n>", "sample each verdict n times and take the median", positiveInteger)
+    .option("--cache <dir>", "keep verdicts in this folder and reuse them")
+    .option("--concurrency <n>", "judge calls in flight (default: 32)", positiveInteger)
+    .option("--max-calls <n>", "stop after this many judge calls", wholeNumber)
+    .option("--max-judge-tokens <n>", "stop after this many judge tokens", wholeNumber)
+    .optionsGroup("Reward:")
+    .addOption(choice("--rules <set>", "rule set (default: standard)", ["standard", "classic"]))
+    .addOption(
+      choice("--schedule <name>", "order of calls (default: thrifty)", ["thrifty", "eager", "combined"]),
+    )
+    .option("--exhaustive", "make even the judge calls that cannot change a reward")
+    .option("--reasoning <format>", "how the policy marks its reasoning, such as deepseek-r1 or none")
+    .addOption(choice("--advantage <name>", "estimator (default: grpo)", ["grpo", "dr-grpo", "rloo"]))
+    .option("--on-unscored <what>", "null (default), throw, mean, classic or a number", unscoredPolicy)
+    .option("--max-unscored-share <share>", "fail if more than this share is unscored", share)
+    .option("--config <file>", "rubric and judge options, as JSON or a JavaScript module; flags win")
+    .optionsGroup("Options:");
+}
+
+function unscoredPolicy(text: string): string | number {
+  if (["null", "throw", "mean", "classic"].includes(text)) return text;
+  if (text.trim() !== "" && Number.isFinite(Number(text))) return Number(text);
+  throw new InvalidArgumentError("Give null, throw, mean, classic or a number.");
+}
+
+export async function rubricFromFlags(flags: JudgeFlags, extras: RubricExtras = {}): Promise<Rubric> {
+  const { createRubric } = await import("../index.js");
+  const { judge: judgeConfig, ...config } = flags.config
+    ? await readConfig(flags.config)
+    : { judge: undefined };
+  const own = config as RubricOptions;
+  const { concurrency, rules, schedule, exhaustive, reasoning, advantage, onUnscored, maxUnscoredShare } =
+    flags;
+  const budget = given({ calls: flags.maxCalls, tokens: flags.maxJudgeTokens });
+  try {
+    return createRubric({
+      ...own,
+      ...given({
+        concurrency,
+        rules,
+        schedule,
+        exhaustive,
+        reasoning,
+        advantage,
+        onUnscored,
+        maxUnscoredShare,
+      }),
+      ...given({
+        limiter: extras.limiter,
+        passes: extras.passes && [...(own.passes ?? []), ...extras.passes],
+      }),
+      ...(Object.keys(budget).length > 0 && { budget: { ...own.budget, ...budget } }),
+      judge: await judgeFromFlags(flags, judgeConfig, extras),
+    });
+  } catch (error) {
+    if (!(error instanceof InputError) || !flags.config) throw error;
+    throw new InputError(`${flags.config}: ${error.message}`, { field: error.field });
+  }
+}
+
+async function judgeFromFlags(flags: JudgeFlags, config: unknown, extras: RubricExtras): Promise<Judge> {
+  const { offlineJudge, openaiJudge } = await import("../index.js");
+  const isJudge = typeof (config as Partial<Judge> | undefined)?.ask === "function";
+  if (isJudge && !flags.judgeUrl) return config as Judge;
+  if (config !== undefined && (typeof config !== "object" || config === null)) {
+    throw new InputError('judge: expected an object, such as { "baseURL": "…", "model": "…" }');
+  }
+
+  const options: Partial<OpenaiJudgeOptions> = {
+    ...(isJudge ? {} : config),
+    ...given({
+      baseURL: flags.judgeUrl,
+      model: flags.judgeModel,
+      server: flags.judgeServer,
+      timeoutMs: flags.judgeTimeout && Math.ceil(flags.judgeTimeout * 1000),
+      maxTokens: flags.judgeMaxTokens,
+      structured: flags.structured,
+      votes: flags.votes,
+      cache: flags.cache,
+    }),
+  };
+  if (options.baseURL === undefined) {
+    // Falling back to the offline judge here would train on verdicts that the user did not ask for.
+    if (options.model !== undefined || config !== undefined) {
+      throw new InputError("A judge is named but not its address. Add --judge-url.");
+    }
+    if (extras.fallbackJudge) return extras.fallbackJudge;
+    say(OFFLINE_NOTICE);
+    return offlineJudge();
+  }
+  if (options.model === undefined)
+    throw new InputError("--judge-url needs --judge-model: the name of the model to ask.");
+  return openaiJudge({ ...options, cache: options.cache ?? extras.cache } as OpenaiJudgeOptions);
+}
+
+/** Without the flags that were not given, so that they hide nothing in the config file. */
+function given(values: Record<string, unknown>): object {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
+}

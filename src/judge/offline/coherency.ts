@@ -1,0 +1,67 @@
+import type { Transcript, Verdict } from "../types.js";
+import { isFiller } from "./filler.js";
+
+const FAULTS: [found: (text: string) => boolean, rationale: string][] = [
+  [isFiller, "The response is only filler."],
+  [isCutOff, "The response stops in the middle of a sentence or a code block."],
+  [isRepetitive, "The response repeats itself."],
+  [isGarbled, "The response is garbled."],
+];
+
+export function judgeCoherency({ response }: Transcript): Verdict {
+  const fault = FAULTS.find(([found]) => found(response));
+  return fault
+    ? { value: 0, rationale: fault[1] }
+    : { value: 1, rationale: "No sign of a cut, a loop, filler or garbling." };
+}
+
+const FENCE_LINE = /^[ \t]{0,12}```[^`\n]{0,40}$/gm;
+const DANGLING =
+  /(?:[,(、，]|\b(?:the|an|and|or|but|of|with|because|which|whose|their|its|your|such as|than)|[a-z] a)$/;
+// Lines that may rightly end with no full stop: items, headings, table rows, formulas, addresses.
+const NOT_A_SENTENCE = /^\s*(?:[-*+•#|>]|\d{1,4}[.)])|[=|#]|https?:/;
+
+function isCutOff(text: string): boolean {
+  if ((text.match(FENCE_LINE)?.length ?? 0) % 2 === 1 && !text.trimEnd().endsWith("```")) return true;
+  const tail = text.trimEnd().slice(-600);
+  const line = tail.slice(tail.lastIndexOf("\n") + 1);
+  const words = line.split(" ").length;
+  if (words > 3 && DANGLING.test(line)) return true;
+  if (!/[\p{L}\p{N}]$/u.test(line) || NOT_A_SENTENCE.test(line)) return false;
+  // A long line is prose only if the writer ends other sentences with a stop; verse and chat often do not.
+  return (words > 12 || /[。，、].{10}/.test(line)) && /[.!?]\s|[。！？]/.test(tail);
+}
+
+const SHINGLE = 24;
+const BUCKETS = 1 << 16;
+
+/** More than half of the text's stretches of 24 characters have come before. */
+function isRepetitive(text: string): boolean {
+  if (text.length < 4 * SHINGLE) return false;
+  const seen = new Set<number>();
+  let stretches = 0;
+  for (let start = 0; start + SHINGLE <= text.length && stretches < BUCKETS; start++) {
+    // Starting only after a space or a stop makes a repeat line up with its first copy.
+    const before = text.charCodeAt(start - 1);
+    if (!(before <= 32 || before >= 0x2e80) || text.charCodeAt(start) <= 32) continue;
+    let hash = 0;
+    for (let at = start; at < start + SHINGLE; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
+    seen.add(hash >> 1);
+    stretches++;
+  }
+  if (stretches < 12) return /(.{1,12}?)\1{30}/su.test(text.slice(0, 2000).replace(/[\s\-=_*|]/g, ""));
+  // Code and tables repeat themselves for good reason.
+  const structured = text.includes("```") || text.includes("|\n");
+  return seen.size / stretches < (structured ? 0.25 : 0.45);
+}
+
+function isGarbled(text: string): boolean {
+  const sample = text.slice(0, 4000);
+  const broken = sample.match(/\ufffd|(?![\t\n\r])\p{Cc}|Ã[\u0080-¿]|â€/gu)?.length ?? 0;
+  if (broken >= 3 && broken / sample.length > 0.01) return true;
+  if (sample.includes("```")) return false;
+  const mashed = sample.match(
+    /\b[a-z]{0,12}[bcdfghjklmnpqrstvwxz]{6}[a-z]{0,12}\b|\b[bcdfghjklmnpqrstvwxz]{4,5}\b/g,
+  );
+  return mashed !== null && mashed.length >= 3 && mashed.length / sample.split(" ").length > 0.25;
+}
