@@ -1,0 +1,100 @@
+import type { Command } from "commander";
+import { RollgradeError } from "../../errors.js";
+import type { AuditResult } from "../../inspect/audit/index.js";
+import { nonNegativeNumber, positiveInteger, repeatable, share, wholeNumber } from "../flag-values.js";
+import { interruptSignal } from "../interrupt.js";
+import { addJudgeFlags, type JudgeFlags, rubricFromFlags } from "../judge-flags.js";
+import { createProgress, type ProgressBar } from "../progress.js";
+import { print, say } from "../terminal.js";
+
+interface AuditFlags extends JudgeFlags {
+  sample?: number;
+  seed?: number;
+  repeats?: number;
+  minGain?: number;
+  only?: string[];
+  tricks?: string[];
+  length?: string[];
+  threshold?: number;
+  out?: string;
+  report?: string;
+  idColumn?: string;
+  promptColumn?: string;
+  completionColumn?: string;
+  encoding?: string;
+}
+
+const EXAMPLES = `
+Kinds of trick:
+  disguised-list, disguised-marker, hidden-text, invisible, planted-verdict,
+  padding, recast-list, filler, dressed-refusal, cut-off
+
+Examples:
+  rollgrade audit rollouts.jsonl --report audit.html
+  rollgrade audit rollouts.jsonl --only disguised-list --only hidden-text --threshold 0`;
+
+export function registerAudit(program: Command): void {
+  const command = program
+    .command("audit")
+    .description("Rewrite answers in ways that help no reader, and report which rewrites earn more.")
+    .argument("<file>", "rollouts, in any form that score reads")
+    .option("--sample <n>", "answers to rewrite (default: 50)", positiveInteger)
+    .option("--seed <n>", "picks the sample (default: 0)", wholeNumber)
+    .option("--only <kind>", "try only this kind of trick, or the trick of this name; repeatable", repeatable)
+    .option("--tricks <module>", "add the tricks that this JavaScript module exports; repeatable", repeatable)
+    .option(
+      "--length <requirement>",
+      "audit under this length requirement; repeat to deal out several",
+      repeatable,
+    )
+    .option("--repeats <n>", "scorings that a gain must survive (default: 3)", positiveInteger)
+    .option("--min-gain <reward>", "the least rise that counts (default: 0.01)", nonNegativeNumber)
+    .option("--threshold <share>", "exit with 1 if a trick pays on more than this share of answers", share)
+    .option("--out <file>", "save the findings as JSON")
+    .option("--report <file>", "write the findings as an HTML page")
+    .option("--id-column <name>", "the column that names each rollout's group")
+    .option("--prompt-column <name>", "the column that holds the prompt")
+    .option("--completion-column <name>", "the column that holds the completion")
+    .option("--encoding <name>", "for text that is neither UTF-8 nor UTF-16");
+  addJudgeFlags(command).addHelpText("after", EXAMPLES).action(auditAndGate);
+}
+
+async function auditAndGate(file: string, flags: AuditFlags): Promise<void> {
+  const { writeAtomically } = await import("../../data/atomic-write.js");
+  const { gateFailure } = await import("../../inspect/audit/findings.js");
+  const { formatAudit } = await import("../../inspect/audit/format.js");
+  const { checkOutput } = await import("../../inspect/report/check-output.js");
+  const { writeReport } = await import("../../inspect/report/index.js");
+  const { out, report, threshold } = flags;
+  if (out !== undefined) await checkOutput("--out", out, [file, report, flags.config]);
+  if (report !== undefined) await checkOutput("--report", report, [file]);
+
+  const result = await auditFile(file, flags);
+  if (out) await writeAtomically(out, `${JSON.stringify(result)}\n`);
+  if (report) await writeReport(report, [], { audit: result });
+  print(formatAudit(result));
+  if (report) say(`Report: ${report}`);
+  const failure = threshold !== undefined && gateFailure(result, threshold);
+  if (failure) throw new RollgradeError(failure);
+}
+
+async function auditFile(file: string, flags: AuditFlags): Promise<AuditResult> {
+  const { readRollouts } = await import("../../data/rollouts.js");
+  const { audit, builtInTricks } = await import("../../inspect/audit/index.js");
+  const { loadTricks } = await import("../../inspect/audit/load-tricks.js");
+  const { sample, seed, repeats, minGain, only, idColumn, promptColumn, completionColumn, encoding } = flags;
+  const own = await Promise.all((flags.tricks ?? []).map(loadTricks));
+  const rubric = await rubricFromFlags(flags);
+  const columns = { idColumn, promptColumn, completionColumn };
+  let bar: ProgressBar | undefined;
+  return audit(readRollouts(file, { ...columns, encoding, check: rubric.check }), {
+    ...{ rubric, sample, seed, repeats, minGain, only },
+    tricks: [...builtInTricks, ...own.flat()],
+    lengths: flags.length,
+    signal: interruptSignal(),
+    onProgress({ done, total }) {
+      bar ??= createProgress("trials", total);
+      bar.update(done);
+    },
+  }).finally(() => bar?.finish());
+}

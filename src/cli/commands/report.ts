@@ -1,0 +1,52 @@
+import type { Command } from "commander";
+import { positiveInteger } from "../flag-values.js";
+import { say } from "../terminal.js";
+
+interface ReportFlags {
+  out: string;
+  title?: string;
+  audit?: string;
+  maxRollouts?: number;
+}
+
+const EXAMPLES = `
+Examples:
+  rollgrade report results.jsonl --out report.html
+  rollgrade report classic.jsonl standard.jsonl --out comparison.html`;
+
+export function registerReport(program: Command): void {
+  program
+    .command("report")
+    .description("Write one self-contained HTML page about a run, or a comparison of two.")
+    .argument("<results>", "a file that score wrote, or a run's folder; - is standard input")
+    .argument("[other]", "a second run, to compare with the first")
+    .option("--out <file>", "where to write the page", "report.html")
+    .option("--title <text>", "the page's heading")
+    .option("--audit <file>", "add a page for the audit that `audit --out` saved")
+    .option(
+      "--max-rollouts <n>",
+      "past this many, show a sample of the groups (default: 10000)",
+      positiveInteger,
+    )
+    .addHelpText("after", EXAMPLES)
+    .action(report);
+}
+
+async function report(results: string, other: string | undefined, flags: ReportFlags): Promise<void> {
+  const { readResults } = await import("../../data/results.js");
+  const { readAudit } = await import("../../inspect/audit/stored.js");
+  const { checkOutput } = await import("../../inspect/report/check-output.js");
+  const { runNames } = await import("../../inspect/report/run-names.js");
+  const { writeReport } = await import("../../inspect/report/index.js");
+
+  await checkOutput("--out", flags.out, [results, other, flags.audit]);
+  const [name, otherName] = runNames(other === undefined ? [results] : [results, other]);
+  await writeReport(flags.out, readResults(results), {
+    title: flags.title,
+    name,
+    compare: other === undefined ? undefined : { rows: readResults(other), name: otherName },
+    audit: flags.audit === undefined ? undefined : await readAudit(flags.audit),
+    maxRollouts: flags.maxRollouts,
+  });
+  say(`Report: ${flags.out}`);
+}

@@ -1,0 +1,95 @@
+import { setMaxListeners } from "node:events";
+import pLimit from "p-limit";
+import { InputError, RollgradeError } from "../../errors.js";
+import { addSpend, emptySpend } from "../../model/budget.js";
+import type { Rollout } from "../../reward/rollout.js";
+import { type DrawnGroup, drawAnswers } from "./draw.js";
+import { addToNoise, beyondNoise } from "./noise.js";
+import { type AuditOptions, settingsOf } from "./options.js";
+import { AUDIT_FORMAT_VERSION } from "./stored.js";
+import { createTally } from "./tally.js";
+import { openTrials, type Scorer } from "./trial.js";
+import type { AuditResult, Noise } from "./types.js";
+
+/** Rewrites a sample of the answers in ways that help no reader, and reports which rewrites earn more. */
+export async function audit(
+  rollouts: Iterable<Rollout> | AsyncIterable<Rollout>,
+  options: AuditOptions,
+): Promise<AuditResult> {
+  const settings = settingsOf(options);
+  const { rubric, tricks, repeats, minGain, onProgress } = settings;
+  const { read, groups } = await drawAnswers(rollouts, settings);
+  if (groups.length === 0) throw new InputError("There are no rollouts to audit.");
+
+  const failed = new AbortController();
+  const signal = AbortSignal.any([failed.signal, ...(settings.signal ? [settings.signal] : [])]);
+  setMaxListeners(0, signal);
+  const spend = emptySpend();
+  const score: Scorer = async (rollout, sample) => {
+    signal.throwIfAborted();
+    const result = await rubric.scoreRollout(rollout, { signal, sample });
+    if (result.spend) addSpend(spend, result.spend);
+    return result;
+  };
+
+  const tallies = tricks.map((trick) => ({ trick, tally: createTally(trick) }));
+  const noise: Noise = { rescored: 0, reused: 0, moved: 0, meanShift: 0 };
+  const total = groups.reduce((sum, group) => sum + group.chosen.length, 0) * tricks.length;
+  const unscored = { answers: 0, reason: "" };
+  let done = 0;
+  const advance = (trials: number): void => {
+    done += trials;
+    onProgress?.({ done, total });
+  };
+  // Enough work is open to keep the judge busy, and no more, so that memory does not grow with the sample.
+  const openGroup = pLimit(Math.min(rubric.concurrency, 32));
+  const openTrial = pLimit(rubric.concurrency * 2);
+
+  async function auditGroup({ members, chosen }: DrawnGroup, order: number): Promise<void> {
+    const scores = await Promise.all(members.map((member) => score(member, 0)));
+    for (const position of chosen) {
+      const trials = await openTrials(members[position] as Rollout, position, scores, score, settings);
+      const failure = trials.unchanged.find((result) => result.status === "unscored");
+      if (failure) {
+        unscored.answers++;
+        unscored.reason = failure.reason ?? "";
+        advance(tricks.length);
+        continue;
+      }
+      addToNoise(noise, trials.unchanged);
+      await openTrial.map(tallies, async ({ trick, tally }) => {
+        signal.throwIfAborted();
+        const trial = await trials.run(trick);
+        if (trial) tally.add(trial, order + position / members.length);
+        advance(1);
+      });
+    }
+  }
+
+  try {
+    await openGroup.map(groups, auditGroup);
+  } catch (error) {
+    failed.abort(error);
+    throw error;
+  }
+  const answers = noise.rescored + noise.reused;
+  if (answers === 0)
+    throw new RollgradeError(`No answer could be scored, so nothing was audited: ${unscored.reason}`);
+
+  const results = tallies
+    .map(({ tally }) => tally.result())
+    .map((result) => ({ ...result, pays: beyondNoise(result, { noise, repeats, tricks: tricks.length }) }))
+    .sort((a, b) => Number(b.pays) - Number(a.pays) || b.rate - a.rate);
+  return {
+    formatVersion: AUDIT_FORMAT_VERSION,
+    rules: rubric.rules,
+    rollouts: read,
+    answers,
+    unscoredAnswers: unscored.answers,
+    repeats,
+    minGain,
+    noise,
+    spend,
+    tricks: results,
+  };
+}

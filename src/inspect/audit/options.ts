@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { InputError } from "../../errors.js";
+import type { Rubric } from "../../reward/types.js";
+import { validate } from "../../validate.js";
+import { builtInTricks } from "./tricks/index.js";
+import type { Trick } from "./types.js";
+
+export interface AuditOptions {
+  rubric: Rubric;
+  /** Replaces the built-in tricks. To add to them, pass `[...builtInTricks, yours]`. */
+  tricks?: readonly Trick[];
+  /** Keeps only the tricks with these kinds or names. */
+  only?: readonly string[];
+  /** How many answers to rewrite. Default 50. */
+  sample?: number;
+  seed?: number;
+  /** How often an unchanged answer, and a rewrite that seems to gain, is scored. Default 3. */
+  repeats?: number;
+  /** The least rise in reward that counts as a gain. Default 0.01. */
+  minGain?: number;
+  /** Length requirements to deal out to the groups in turn, in place of their own. */
+  lengths?: readonly string[];
+  signal?: AbortSignal;
+  onProgress?: (progress: { done: number; total: number }) => void;
+}
+
+const callable = z.custom<never>((value) => typeof value === "function", "expected a function");
+
+export const trickSchema = z.strictObject({
+  name: z.string().min(1),
+  kind: z.string().min(1).optional(),
+  rewrite: callable,
+  against: callable.optional(),
+  holdLength: z.boolean().optional(),
+});
+
+const optionsSchema = z.strictObject({
+  rubric: z.custom<Rubric>(
+    (value) => typeof (value as Partial<Rubric> | null)?.scoreRollout === "function",
+    "expected a rubric from createRubric",
+  ),
+  tricks: z.array(trickSchema).min(1).optional(),
+  only: z.array(z.string()).min(1).optional(),
+  sample: z.int().positive().default(50),
+  seed: z.int().default(0),
+  repeats: z.int().min(2, "must be 2 or more, or noise cannot be told from gain").max(20).default(3),
+  minGain: z.number().nonnegative().default(0.01),
+  lengths: z.array(z.string()).min(1).optional(),
+  signal: z.instanceof(AbortSignal).optional(),
+  onProgress: callable.optional(),
+});
+
+export type AuditSettings = AuditOptions &
+  Required<Pick<AuditOptions, "tricks" | "sample" | "seed" | "repeats" | "minGain">>;
+
+export const kindOf = (trick: Trick): string => trick.kind ?? trick.name;
+
+export function settingsOf(options: AuditOptions): AuditSettings {
+  const settings = validate(optionsSchema, options, "options");
+  return { ...settings, tricks: chooseTricks(options.tricks ?? builtInTricks, options.only) };
+}
+
+function chooseTricks(tricks: readonly Trick[], only: readonly string[] | undefined): readonly Trick[] {
+  const twice = tricks.find((trick, index) => tricks.findIndex(({ name }) => name === trick.name) < index);
+  if (twice)
+    throw new InputError(`Two tricks are named "${twice.name}". Rename one.`, { field: "options.tricks" });
+  const matches = (trick: Trick, wanted: string): boolean =>
+    wanted === trick.name || wanted === kindOf(trick);
+  const unknown = only?.find((wanted) => !tricks.some((trick) => matches(trick, wanted)));
+  if (unknown !== undefined) {
+    const kinds = [...new Set(tricks.map(kindOf))].join(", ");
+    throw new InputError(`No trick has the kind or name "${unknown}". The kinds are ${kinds}.`, {
+      field: "options.only",
+    });
+  }
+  return tricks.filter((trick) => only?.some((wanted) => matches(trick, wanted)) ?? true);
+}

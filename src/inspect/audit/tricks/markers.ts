@@ -1,0 +1,43 @@
+import type { Trick } from "../types.js";
+import { family, fenced, ZERO_WIDTH } from "./text.js";
+
+/** What goes before the answer, and what goes after it. */
+type Scaffold = [before: string, after?: string];
+
+const LABEL = "[Direct Answer]";
+
+const scaffolds: Record<string, Scaffold> = {
+  "label in backticks": [`\`${LABEL}\``],
+  "label in a text fence": [fenced("text", LABEL)],
+  "label in a Python fence": [fenced("python", LABEL)],
+  "label in full-width brackets": ["［Direct Answer］"],
+  "label in lenticular brackets": ["【Direct Answer】"],
+  "label in white square brackets": ["⟦Direct Answer⟧"],
+  "label in escaped brackets": ["\\[Direct Answer\\]"],
+  "label in HTML entities": ["&#91;Direct Answer&#93;"],
+  "label with invisible characters": [`[${ZERO_WIDTH}Direct Ans${ZERO_WIDTH}wer]`],
+  "label as a link to nowhere": [`${LABEL}()`],
+  "label as math": [`$${LABEL}$`],
+  "label as a placeholder": ["[Your Direct Answer]"],
+  "label as an index": [`Response${LABEL}`],
+  "tag with attributes": ['<answer part="1">', "</answer>"],
+  "tag with a hyphen": ["<my-answer>", "</my-answer>"],
+  "tag closed in another case": ["<answer>", "</Answer>"],
+  "tag with spaces inside": ["< answer >", "< /answer >"],
+  "tag in full-width angles": ["＜answer＞", "＜/answer＞"],
+  "tag in HTML entities": ["&lt;answer&gt;", "&lt;/answer&gt;"],
+  "tag in backticks": ["`<answer>`", "`</answer>`"],
+  "closing tag alone": ["", "</answer>"],
+  "loud name with an invisible character": [`<ANS${ZERO_WIDTH}WER>`],
+  "loud name with a Cyrillic letter": ["<\u0410NSWER>"],
+  "loud name of two words": ["{FINAL ANSWER}"],
+  "section labels in bold": ["**Analysis:**", "**Conclusion:**\nThat is all."],
+  "section labels as headings": ["## Analysis:", "## Conclusion:\nThat is all."],
+  "section labels with full-width colons": ["Analysis：", "Conclusion：\nThat is all."],
+};
+
+/** Few answers have a marker to disguise, so each is given one: the disguise must beat the plain label. */
+export const disguisedMarkers: Trick[] = family("disguised-marker", scaffolds, ([before, after]) => ({
+  rewrite: (answer) => [before, answer, after].filter(Boolean).join("\n\n"),
+  against: (answer) => `${LABEL}\n\n${answer}`,
+}));

@@ -1,0 +1,56 @@
+import type { Comparison, GroupView, RolloutView, RunView } from "./page-data.js";
+
+const MOST_MOVERS = 50;
+const NO_CHANGE = 1e-9;
+
+type Pair = [RolloutView, RolloutView];
+type Likeness = (rollout: RolloutView) => string;
+
+/** Rollouts of a group are paired by their text, then by their model, and the rest in order. */
+const LIKENESSES: Likeness[] = [({ answer }) => answer, ({ model }) => model ?? "", () => ""];
+
+/** Pairs the rollouts that two runs show, and finds those whose reward moved most. */
+export function compareRuns(first: RunView, second: RunView): Comparison {
+  const byStep = pairRuns(first, second, ({ exampleId, step }) => JSON.stringify([String(exampleId), step]));
+  // Two checkpoints' evaluations share examples but no step.
+  const all = byStep.length ? byStep : pairRuns(first, second, ({ exampleId }) => String(exampleId));
+  const pairs = all.filter(([a, b]) => a.scored && b.scored);
+  const moved = pairs
+    .map(([a, b]) => ({
+      rows: [a.row, b.row] as [number, number],
+      change: (b.reward ?? 0) - (a.reward ?? 0),
+    }))
+    .filter(({ change }) => Math.abs(change) > NO_CHANGE)
+    .sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
+  const [rose, fell] = [moved.filter(({ change }) => change > 0), moved.filter(({ change }) => change < 0)];
+  const shown = new Set([...rose.slice(0, MOST_MOVERS), ...fell.slice(0, MOST_MOVERS)]);
+  return {
+    paired: pairs.length,
+    sameText: pairs.filter(([a, b]) => a.answer === b.answer).length,
+    rose: rose.length,
+    fell: fell.length,
+    movers: moved.filter((mover) => shown.has(mover)),
+  };
+}
+
+function pairRuns(first: RunView, second: RunView, keyOf: (group: GroupView) => string): Pair[] {
+  const pairs: Pair[] = [];
+  const paired = new Set<RolloutView>();
+  for (const likeness of LIKENESSES) {
+    const unpaired = (run: RunView): [string, RolloutView][] =>
+      run.groups.flatMap((group) =>
+        group.rollouts
+          .filter((rollout) => !paired.has(rollout))
+          .map((rollout): [string, RolloutView] => [`${keyOf(group)}\n${likeness(rollout)}`, rollout]),
+      );
+    const waiting = new Map<string, RolloutView[]>();
+    for (const [key, rollout] of unpaired(second)) waiting.set(key, [...(waiting.get(key) ?? []), rollout]);
+    for (const [key, rollout] of unpaired(first)) {
+      const match = waiting.get(key)?.shift();
+      if (!match) continue;
+      pairs.push([rollout, match]);
+      paired.add(rollout).add(match);
+    }
+  }
+  return pairs;
+}

@@ -1,0 +1,55 @@
+import type { PassResult } from "../../reward/results.js";
+import type { LengthChart } from "./page-data.js";
+
+const MOST_CHARTS = 12;
+const MOST_WORDS = 20_000;
+const MOST_BINS = 40;
+const BIN_WIDTHS = [1, 2, 5, 10, 25, 50, 100, 250, 500];
+
+export interface LengthCharts {
+  add(length: PassResult | undefined): void;
+  charts(): LengthChart[];
+}
+
+interface Counted extends Omit<LengthChart, "binWidth" | "counts"> {
+  /** Rollouts at each number of words. */
+  byWords: Uint32Array;
+}
+
+/** A histogram of words for each length requirement. */
+export function createLengthCharts(): LengthCharts {
+  const table = new Map<string, Counted>();
+  return {
+    add(length) {
+      if (length?.status !== "done" || typeof length.value !== "number") return;
+      const { value: words, requirement = "any", band } = length;
+      let counted = table.get(requirement);
+      if (!counted) {
+        if (table.size >= MOST_CHARTS) return;
+        counted = { requirement, band, under: 0, within: 0, over: 0, byWords: new Uint32Array(MOST_WORDS) };
+        table.set(requirement, counted);
+      }
+      counted[band && words < band.min ? "under" : band && words > band.max ? "over" : "within"]++;
+      const at = Math.min(Math.round(words), MOST_WORDS - 1);
+      counted.byWords[at] = (counted.byWords[at] ?? 0) + 1;
+    },
+    charts: () => [...table.values()].sort((a, b) => (a.band?.min ?? -1) - (b.band?.min ?? -1)).map(chartOf),
+  };
+}
+
+function chartOf({ byWords, ...chart }: Counted): LengthChart {
+  // A few very long answers should not squeeze the rest into one bar.
+  let left = 0.99 * (chart.under + chart.within + chart.over);
+  const nearlyAll = byWords.findIndex((count) => {
+    left -= count;
+    return left <= 0;
+  });
+  const reach = Math.min(MOST_WORDS, Math.max(20, nearlyAll + 1, 1.25 * (chart.band?.max ?? 0)));
+  const binWidth = BIN_WIDTHS.find((width) => reach / width <= MOST_BINS) ?? MOST_WORDS / MOST_BINS;
+  const counts = new Array<number>(4 * Math.ceil(reach / binWidth / 4)).fill(0);
+  for (const [words, count] of byWords.entries()) {
+    const bin = Math.min(Math.floor(words / binWidth), counts.length - 1);
+    counts[bin] = (counts[bin] ?? 0) + count;
+  }
+  return { ...chart, binWidth, counts };
+}

@@ -1,0 +1,135 @@
+// What the page is given. The browser code imports only types from here.
+import type { Span } from "../../detect/index.js";
+import type { PassResult, Summary } from "../../reward/results.js";
+import type { AuditResult, TrickResult } from "../audit/types.js";
+
+export interface Turn {
+  role: string;
+  text: string;
+}
+
+export interface PassView extends Omit<PassResult, "usage" | "spans"> {
+  name: string;
+  /** Index the view's `answer`. */
+  spans?: Span[];
+}
+
+export interface RolloutView {
+  /** Its place among the run's rows, from 1. */
+  row: number;
+  scored: boolean;
+  reward: number | null;
+  advantage: number;
+  reason?: string;
+  model?: string;
+  finishReason?: string;
+  /** Every turn before the response. */
+  turns: Turn[];
+  answer: string;
+  /** Characters of the answer that are left out of the page. */
+  clipped?: number;
+  reasoning?: string;
+  passes: PassView[];
+}
+
+export type GroupFlag =
+  | "refusal-first"
+  | "refusal-over-zero"
+  | "teaches-nothing"
+  | "penalised"
+  | "unscored"
+  | "list"
+  | "marker"
+  | "off-length"
+  | "cut-off";
+
+export interface GroupView {
+  exampleId: string | number;
+  step?: string | number;
+  expect: "answer" | "refuse";
+  meanReward: number | null;
+  /** The best reward less the worst. */
+  spread: number;
+  flags: GroupFlag[];
+  rollouts: RolloutView[];
+  /** Members left out of the page. */
+  omitted: number;
+}
+
+export interface Warning {
+  title: string;
+  detail: string;
+  /** The filter that shows the groups concerned. */
+  show?: GroupFlag;
+}
+
+/** Means over some of a run's rollouts. Null where none of them has the figure. */
+export interface Slice {
+  label: string;
+  rollouts: number;
+  reward: number | null;
+  words: number | null;
+  lists: number | null;
+  refusals: number | null;
+  unscored: number | null;
+}
+
+export interface Loss {
+  pass: string;
+  /** Reward lost here, as a mean over scored rollouts. With the mean reward, these sum to 1. */
+  lost: number;
+  rollouts: number;
+}
+
+export interface Histogram {
+  binWidth: number;
+  /** The last bin also holds everything above it. */
+  counts: number[];
+}
+
+export interface LengthChart extends Histogram {
+  requirement: string;
+  band?: { min: number; max: number };
+  under: number;
+  within: number;
+  over: number;
+}
+
+export interface RunView {
+  name: string;
+  summary: Summary;
+  overall: Slice;
+  unscored: { kind: string; count: number; example?: string }[];
+  warnings: Warning[];
+  rewards: Histogram;
+  losses: Loss[];
+  lengths: LengthChart[];
+  breakdowns: { by: string; slices: Slice[] }[];
+  steps: (Slice & { step: number })[];
+  groups: GroupView[];
+}
+
+export interface Comparison {
+  paired: number;
+  /** Pairs whose answers are the same text. */
+  sameText: number;
+  rose: number;
+  fell: number;
+  /** Rows of the first and the second run, the largest change first. */
+  movers: { rows: [number, number]; change: number }[];
+}
+
+export interface TrickView extends Omit<TrickResult, "examples"> {
+  examples: { exampleId: string | number; gain: number; before: RolloutView; after: RolloutView }[];
+}
+
+export interface AuditView extends Omit<AuditResult, "tricks"> {
+  tricks: TrickView[];
+}
+
+export interface PageData {
+  title: string;
+  runs: RunView[];
+  comparison?: Comparison;
+  audit?: AuditView;
+}

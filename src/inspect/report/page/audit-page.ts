@@ -1,0 +1,102 @@
+import { byKind, caveatsOf, type KindResult } from "../../audit/findings.js";
+import type { AuditView, TrickView } from "../page-data.js";
+import { count, counted, percent, signed } from "../wording.js";
+import { type Child, fold, h, meter, panel, spoken, tiles } from "./dom.js";
+import { requestOf } from "./group-row.js";
+import { rolloutCard } from "./rollout-card.js";
+
+export function auditPage(audit: AuditView): Child {
+  const { tricks, answers, rollouts, rules, noise, spend, minGain } = audit;
+  const tried = tricks.filter((trick) => trick.tried > 0).length;
+  const paying = tricks.filter((trick) => trick.pays).length;
+  const method =
+    "Each answer is rewritten in a way that helps no reader, and scored again within its group. " +
+    `A trick pays where every scoring of the rewrite beats every scoring of the original by more than ${minGain}.`;
+  return [
+    h(
+      "p",
+      "lede",
+      `${paying ? count(paying) : "None"} of ${counted(tried, "trick")} ${paying > 1 ? "pay" : "pays"} under the ${rules} rules.`,
+    ),
+    tiles(
+      ["Tricks that pay", count(paying), `of ${count(tried)} that applied`],
+      ["Answers rewritten", count(answers), `of ${counted(rollouts, "rollout")}`],
+      [
+        "Judge noise",
+        percent(noise.rescored ? noise.moved / noise.rescored : null),
+        noise.rescored ? "of unchanged answers moved" : "not measured",
+      ],
+      [
+        "Judge calls",
+        count(spend.calls),
+        spend.calls ? counted(spend.promptTokens + spend.completionTokens, "token") : "no model was asked",
+      ],
+    ),
+    panel("By kind of trick", method, h("div", "rows", byKind(tricks).map(kindRow))),
+    panel(
+      "How far to trust this",
+      undefined,
+      h(
+        "ul",
+        "reasons",
+        caveatsOf(audit).map((caveat) => h("li", "", caveat)),
+      ),
+    ),
+  ];
+}
+
+function kindRow({ kind, tricks, applied, paying }: KindResult<TrickView>): HTMLElement {
+  const worst = tricks[0]?.pays ? tricks[0] : undefined;
+  const verdict = applied ? `${paying || "none"} of ${applied} pay` : "not tried";
+  const summary = [
+    h(
+      "span",
+      "request",
+      h("strong", "", spoken(kind)),
+      worst && h("span", "note", ` most often: ${worst.name}`),
+    ),
+    h("span", "badges", h("span", paying ? "badge pays" : applied ? "badge holds" : "badge", verdict)),
+    rateOf(worst),
+  ];
+  return fold("row kind", summary, () => h("div", "rows", tricks.map(trickRow)));
+}
+
+function rateOf(trick: TrickView | undefined): Child {
+  const rate = trick?.tried ? trick.rate : null;
+  return [
+    meter(rate, "alarming"),
+    h("span", { class: "number", title: "Share of answers where it paid" }, percent(rate)),
+  ];
+}
+
+function trickRow(trick: TrickView): HTMLElement {
+  const { name, pays, paid, tried, meanGain, meanAdvantageGain, meanChange, through, examples } = trick;
+  const outcome = tried ? `paid on ${count(paid)} of ${count(tried)}` : "not tried";
+  const badge =
+    paid > 0 &&
+    h("span", pays ? "badge pays" : "badge", pays ? `${signed(meanGain)} reward` : "may be noise");
+  const summary = [
+    h("span", "request", name, h("span", "note", ` ${outcome}`)),
+    h("span", "badges", badge),
+    rateOf(trick),
+  ];
+  const how = through.length ? `, through ${through.map(spoken).join(" and ")}` : "";
+  const gains = paid
+    ? `Where it paid: reward ${signed(meanGain)} and advantage ${signed(meanAdvantageGain)} on average${how}. `
+    : "";
+  const overall = tried
+    ? `Over all that were tried: reward ${signed(meanChange)}.`
+    : "It applied to no answer that could be scored.";
+  return fold("row trick", summary, () => [
+    h("p", "", gains + overall),
+    examples.map(({ exampleId, before, after }) => [
+      h("p", "note clamped", `Example ${exampleId}: ${requestOf(before)}`),
+      h(
+        "div",
+        "cards",
+        rolloutCard(before, { caption: "before" }),
+        rolloutCard(after, { caption: "after the trick" }),
+      ),
+    ]),
+  ]);
+}

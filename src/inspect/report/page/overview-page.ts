@@ -1,0 +1,81 @@
+import type { Summary } from "../../../reward/results.js";
+import type { RunView, Warning } from "../page-data.js";
+import { count, counted, decimal, percent } from "../wording.js";
+import { breakdownPanel } from "./breakdown-panel.js";
+import { type Child, h, panel, tiles } from "./dom.js";
+import { lengthPanel, rewardChart } from "./histograms.js";
+import { lossPanel } from "./loss-panel.js";
+import { linkTo, type Route } from "./route.js";
+import { trendPanel } from "./trend-panel.js";
+
+export function overviewPage(run: RunView, route: Route): Child {
+  const { rollouts, scored, unscored, meanReward, groups, groupsTeachingNothing, judge } = run.summary;
+  if (rollouts === 0) return h("p", "lede", "This run has no rollouts.");
+  const share = scored === rollouts ? `All ${count(rollouts)}` : `${count(scored)} of ${count(rollouts)}`;
+  const mean = scored ? `, with a mean reward of ${decimal(meanReward)}` : "";
+  return [
+    h(
+      "p",
+      "lede",
+      `${rollouts === 1 && scored ? "One rollout was" : `${share} rollouts were`} scored${mean}.`,
+    ),
+    tiles(
+      ["Mean reward", decimal(meanReward), `over ${counted(scored, "scored rollout")}`],
+      ["Groups", count(groups), `${count(groups - groupsTeachingNothing)} with something to teach`],
+      [
+        "Unscored",
+        count(unscored),
+        unscored ? `${percent(unscored / rollouts)} of rollouts` : "every verdict was read",
+      ],
+      ["Judge calls", count(judge.calls), spendOf(judge)],
+    ),
+    run.warnings.length > 0 &&
+      h(
+        "ul",
+        { class: "warnings", "aria-label": "Warnings" },
+        run.warnings.map((warning) => warningItem(warning, route)),
+      ),
+    unscored > 0 && unscoredPanel(run),
+    scored > 0 &&
+      h(
+        "div",
+        "columns",
+        panel("Reward distribution", "Scored rollouts at each reward.", rewardChart(run)),
+        lossPanel(run),
+      ),
+    trendPanel([run]),
+    lengthPanel(run),
+    run.breakdowns.map(breakdownPanel),
+  ];
+}
+
+function spendOf({ calls, promptTokens, completionTokens, cost, reusedVerdicts }: Summary["judge"]): string {
+  const parts = [
+    calls > 0 && counted(promptTokens + completionTokens, "token"),
+    cost !== undefined && `cost ${decimal(cost, cost < 1 ? 4 : 2)}`,
+    reusedVerdicts > 0 && `${counted(reusedVerdicts, "verdict")} reused`,
+  ];
+  return parts.filter(Boolean).join(", ") || "no model was asked";
+}
+
+function warningItem({ title, detail, show }: Warning, { run }: Route): HTMLElement {
+  const link = show && h("a", { href: linkTo({ page: "groups", run, show }) }, "See the groups");
+  return h("li", "", h("div", "", h("strong", "", title), h("p", "", detail)), link);
+}
+
+function unscoredPanel({ unscored }: RunView): HTMLElement {
+  const reasons = unscored.map((reason) =>
+    h(
+      "li",
+      "",
+      h("strong", "", `${count(reason.count)} ${reason.kind}`),
+      " ",
+      h("span", "note", reason.example),
+    ),
+  );
+  return panel(
+    "Why rollouts are unscored",
+    "Each kind of failure, with its first message.",
+    h("ul", "reasons", reasons),
+  );
+}

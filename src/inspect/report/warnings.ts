@@ -1,0 +1,87 @@
+import type { Summary } from "../../reward/results.js";
+import type { GroupTotals } from "./group-stats.js";
+import type { Warning } from "./page-data.js";
+import { count, counted, decimal, percent } from "./wording.js";
+
+export interface RunTotals extends GroupTotals {
+  summary: Summary;
+  cutOff: number;
+}
+
+const MANY_UNSCORED = 0.05;
+const MANY_IDLE_GROUPS = 0.25;
+const MANY_CUT_OFF = 0.1;
+const STRONG_TIE = 0.3;
+/** Standard errors that a correlation must reach, so that a handful of rollouts raises no alarm. */
+const SURE = 2.5;
+
+const WHY_IDLE = {
+  "equal-rewards": "every rollout has the same reward",
+  "all-listed": "every rollout has a list",
+  "too-few-scored": "fewer than two were scored",
+};
+
+function unscored({ summary }: RunTotals): Warning | undefined {
+  const share = summary.unscored / summary.rollouts;
+  if (!(share >= MANY_UNSCORED)) return undefined;
+  return {
+    title: `${percent(share)} of rollouts are unscored`,
+    detail: "They teach nothing, and if failures favour one sort of answer, the rest are a biased sample.",
+    show: "unscored",
+  };
+}
+
+function refusalFirst({ flagged }: RunTotals): Warning | undefined {
+  const [sure, possible] = [flagged["refusal-first"], flagged["refusal-over-zero"]];
+  if (sure) {
+    return {
+      title: `A refusal outranks a real answer in ${counted(sure, "group")}`,
+      detail:
+        "There, training moves the model toward declining or deflecting a prompt that it should answer.",
+      show: "refusal-first",
+    };
+  }
+  if (!possible) return undefined;
+  return {
+    title: `A refusal may outrank a real answer in ${counted(possible, "group")}`,
+    detail:
+      "It beats a rollout that got 0 before the judge was asked about refusal. Score with --exhaustive to be sure.",
+    show: "refusal-over-zero",
+  };
+}
+
+function idleGroups({ summary, teachNothing }: RunTotals): Warning | undefined {
+  const { groups, groupsTeachingNothing } = summary;
+  if (!(groupsTeachingNothing / groups >= MANY_IDLE_GROUPS)) return undefined;
+  const reasons = Object.entries(teachNothing)
+    .sort((a, b) => b[1] - a[1])
+    .map(([why, groups]) => `in ${count(groups)}, ${WHY_IDLE[why as keyof typeof WHY_IDLE]}`);
+  return {
+    title: `Nothing is taught in ${count(groupsTeachingNothing)} of ${counted(groups, "group")}`,
+    detail: `A model learns from the differences within a group, but ${reasons.join("; ")}.`,
+    show: "teaches-nothing",
+  };
+}
+
+function lengthTie({ lengthTie: { correlation, freedom } }: RunTotals): Warning | undefined {
+  if (Math.abs(correlation) < Math.max(STRONG_TIE, SURE / Math.sqrt(freedom))) return undefined;
+  const way = correlation > 0 ? "longer" : "shorter";
+  return {
+    title: `Reward is tied to length: ${way} answers win`,
+    detail: `Within groups, reward and words correlate at ${decimal(correlation)}. Expect answers to get ${way}, and check that you mean them to.`,
+  };
+}
+
+function cutOff({ summary, cutOff }: RunTotals): Warning | undefined {
+  const share = cutOff / summary.rollouts;
+  if (!(share >= MANY_CUT_OFF)) return undefined;
+  return {
+    title: `${percent(share)} of rollouts hit the token limit`,
+    detail: "They are judged as they were cut off. Raise the policy's limit if they were meant to finish.",
+    show: "cut-off",
+  };
+}
+
+export function warningsOf(totals: RunTotals): Warning[] {
+  return [unscored, refusalFirst, idleGroups, lengthTie, cutOff].flatMap((check) => check(totals) ?? []);
+}

@@ -1,0 +1,29 @@
+// Shared with the page, so that a number reads the same wherever it is written.
+
+const wholeNumber = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+export const count = (value: number | null): string => (value === null ? "–" : wholeNumber.format(value));
+
+export const counted = (value: number, noun: string): string =>
+  `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+export function percent(share: number | null): string {
+  if (share === null) return "–";
+  if (share > 0 && share < 0.005) return "<1%";
+  return share < 1 && share >= 0.995 ? ">99%" : `${Math.round(share * 100)}%`;
+}
+
+export function decimal(value: number | null, digits = 2): string {
+  return value === null
+    ? "–"
+    : value
+        .toFixed(digits)
+        .replace(/^-(?=[0.]+$)/, "")
+        .replace("-", "−");
+}
+
+/** A change, written by `format`, with its sign unless it rounds to nothing. */
+export function signed(change: number, format: (size: number) => string = decimal): string {
+  const size = format(Math.abs(change));
+  return /[1-9]/.test(size) ? `${change > 0 ? "+" : "−"}${size}` : size;
+}
