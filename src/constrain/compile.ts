@@ -1,8 +1,8 @@
 import { InputError } from "../errors.js";
 import type { Vocabulary } from "../tokens/vocabulary.js";
 import { Automaton, DEAD, START } from "./engine/automaton.js";
+import { endTokenMask } from "./engine/bit-mask.js";
 import { Masks } from "./engine/masks.js";
-import { allow } from "./engine/token-trie.js";
 import { type Grammar, parseGrammar } from "./grammar.js";
 
 /** A grammar joined to a vocabulary. It holds no output, so any number of generations can share it. */
@@ -34,7 +34,9 @@ export function compile(grammar: Grammar, vocabulary: Vocabulary): Constraint {
     });
   }
   if (vocabulary.eos.length === 0) {
-    throw new InputError("vocabulary: it has no end token; name one with the eos option", { field: "vocabulary" });
+    throw new InputError("vocabulary: it has no end token; name one with the eos option", {
+      field: "vocabulary",
+    });
   }
   const create = (): Masks => new Masks(new Automaton(root, analysis), vocabulary);
   let masks = create();
@@ -62,10 +64,7 @@ function createMatcher(current: () => Masks, vocabulary: Vocabulary): Matcher {
   return {
     mask() {
       if (masks.automaton.memory > memoryAllowed) moveToFreshStates();
-      if (!finished) return masks.of(state).slice();
-      const mask = new Uint32Array(Math.ceil(vocabulary.size / 32));
-      for (const id of vocabulary.eos) allow(mask, id);
-      return mask;
+      return finished ? endTokenMask(vocabulary) : masks.of(state).slice();
     },
     accept(id) {
       if (vocabulary.eos.includes(id)) {

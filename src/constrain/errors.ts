@@ -11,3 +11,9 @@ export class GrammarError extends InputError {
     this.position = position;
   }
 }
+
+export const noTokenFits = (): InputError =>
+  new InputError(
+    "No token can continue the match: the vocabulary cannot spell what must come next, or the logits rule it out. " +
+      "Check that the vocabulary is this model's own.",
+  );

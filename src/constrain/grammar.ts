@@ -2,11 +2,14 @@ import { z } from "zod";
 import { InputError } from "../errors.js";
 import { validate } from "../validate.js";
 import { GrammarError } from "./errors.js";
+import { fromZod } from "./json/from-zod.js";
+import { schemaToExpression } from "./json/schema-to-expression.js";
 import { type Analysis, analyze } from "./language/analysis.js";
 import type { Expression } from "./language/expression.js";
+import { larkToExpression } from "./lark/lark-to-expression.js";
+import { LIMITS } from "./limits.js";
 import { parseRegex } from "./regex/parse-regex.js";
 import type { OutputFormat } from "./request-fields.js";
-//IMPORTS
 
 /** A format for the whole of a model's output. */
 export type Grammar =
@@ -33,7 +36,11 @@ export interface ParsedGrammar {
 const regexSchema = z.strictObject({
   regex: z.union([z.string(), z.instanceof(RegExp)], "expected a string or a RegExp"),
 });
-//SCHEMAS
+const jsonSchema = z.strictObject({
+  jsonSchema: z.unknown(),
+  maxWhitespace: z.int().min(0).max(LIMITS.repeat).default(64),
+});
+const larkSchema = z.strictObject({ lark: z.string(), start: z.string().default("start") });
 
 const READERS: Record<string, (grammar: unknown) => Omit<ParsedGrammar, "analysis">> = {
   regex(grammar) {
@@ -43,7 +50,16 @@ const READERS: Record<string, (grammar: unknown) => Omit<ParsedGrammar, "analysi
     // A request has no field for flags.
     return { root, native: /[is]/.test(flags) || /^\(\?[a-z]/.test(source) ? {} : { regex: source } };
   },
-//READERS
+  jsonSchema(grammar) {
+    const options = validate(jsonSchema, grammar, "grammar");
+    const schema = fromZod(options.jsonSchema);
+    const root = schemaToExpression(schema, options.maxWhitespace);
+    return { root, native: { jsonSchema: schema === true ? {} : (schema as Record<string, unknown>) } };
+  },
+  lark(grammar) {
+    const { lark, start } = validate(larkSchema, grammar, "grammar");
+    return { root: larkToExpression(lark, start), native: {} };
+  },
 };
 
 export function parseGrammar(grammar: Grammar): ParsedGrammar {
@@ -55,7 +71,10 @@ export function parseGrammar(grammar: Grammar): ParsedGrammar {
   const { root, native } = read(grammar);
   const analysis = analyze([root]);
   if (!analysis.productive.has(root)) {
-    throw new GrammarError(notation, "nothing can match it; look for bounds that conflict, or recursion with no way out");
+    throw new GrammarError(
+      notation,
+      "nothing can match it; look for bounds that conflict, or recursion with no way out",
+    );
   }
   return { root, analysis, native };
 }

@@ -5,29 +5,47 @@ export interface OutputFormat {
   jsonSchema?: Record<string, unknown>;
 }
 
-export const FORMAT_SERVERS = ["vllm", "sglang", "llamacpp", "ollama", "openai"] as const;
+export const FORMAT_SERVERS = [
+  "vllm",
+  "sglang",
+  "llama.cpp",
+  "ollama",
+  "openai",
+  "openrouter",
+  "generic",
+] as const;
 export type FormatServer = (typeof FORMAT_SERVERS)[number];
 
-/** The chat request's body fields that hold `server` to `format`; undefined if it takes none of the notations. */
+type Body = Record<string, unknown>;
+
+/** The request fields that hold `server` to `format`: a grammar or regex where it takes one, else a JSON Schema, if there is one. */
 export function formatFields(
   { regex, gbnf, jsonSchema }: OutputFormat,
   server: FormatServer,
 ): Record<string, unknown> | undefined {
-  const bySchema = jsonSchema && {
-    response_format: { type: "json_schema", json_schema: { name: "output", schema: jsonSchema } },
+  if (server === "vllm" && regex !== undefined) return { structured_outputs: { regex } };
+  if (server === "vllm" && gbnf) return { structured_outputs: { grammar: gbnf } };
+  if (server === "sglang" && regex !== undefined) return { regex };
+  if (server === "sglang" && gbnf) return { ebnf: gbnf };
+  if (server === "llama.cpp" && gbnf) return { grammar: gbnf };
+  if (!jsonSchema) return undefined;
+  const hosted = server === "openai" || server === "openrouter";
+  const strict = hosted && isClosed(jsonSchema) ? { strict: true } : {};
+  return {
+    response_format: { type: "json_schema", json_schema: { name: "output", schema: jsonSchema, ...strict } },
+    // OpenRouter otherwise routes to providers that ignore the format.
+    ...(server === "openrouter" && { provider: { require_parameters: true } }),
   };
-  switch (server) {
-    case "vllm":
-      if (regex !== undefined) return { structured_outputs: { regex } };
-      if (jsonSchema) return { structured_outputs: { json: jsonSchema } };
-      return gbnf === undefined ? undefined : { structured_outputs: { grammar: gbnf } };
-    case "sglang":
-      if (regex !== undefined) return { regex };
-      return bySchema ?? (gbnf === undefined ? undefined : { ebnf: gbnf });
-    case "llamacpp":
-      // Its own schema converter skips keywords that it does not know, so the grammar comes first.
-      return gbnf === undefined ? jsonSchema && { json_schema: jsonSchema } : { grammar: gbnf };
-    default:
-      return bySchema;
+}
+
+/** OpenAI enforces a schema only in strict mode, which refuses objects with optional or unnamed properties. */
+function isClosed(node: unknown): boolean {
+  if (typeof node !== "object" || node === null) return true;
+  const { type, properties, required, additionalProperties } = node as Body;
+  if (type === "object") {
+    const listed = Array.isArray(required) ? required : [];
+    const allRequired = Object.keys(properties ?? {}).every((name) => listed.includes(name));
+    if (additionalProperties !== false || !allRequired) return false;
   }
+  return Object.values(node).every(isClosed);
 }

@@ -21,7 +21,9 @@ export class Automaton {
   #readerCount = 0;
 
   constructor(root: Expression, analysis: Analysis) {
-    this.classOf = byteClasses([...analysis.parents.keys()].flatMap((part) => (part.kind === "chars" ? [part.set] : [])));
+    this.classOf = byteClasses(
+      [...analysis.parents.keys()].flatMap((part) => (part.kind === "chars" ? [part.set] : [])),
+    );
     this.classCount = (this.classOf[255] as number) + 1;
     this.table = new Int32Array(64 * this.classCount);
     this.#recognizer = new Recognizer(root, analysis);

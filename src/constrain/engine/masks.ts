@@ -1,7 +1,7 @@
 import type { Vocabulary } from "../../tokens/vocabulary.js";
 import { type Automaton, DEAD } from "./automaton.js";
+import { allow } from "./bit-mask.js";
 import { indexOf, isPlainByte, MAX_PLAIN_LENGTH, type TokenIndex } from "./token-index.js";
-import { allow } from "./token-trie.js";
 
 const CACHE_BYTES = 32 * 2 ** 20;
 /** Past this many states for plain text of one length, a walk over the tokens is the cheaper way. */
@@ -35,7 +35,9 @@ export class Masks {
   ) {
     this.#index = indexOf(vocabulary);
     const samples = ([first, last]: readonly [number, number]): number[] => {
-      const bytes = Array.from({ length: last - first + 1 }, (_, offset) => first + offset).filter(isPlainByte);
+      const bytes = Array.from({ length: last - first + 1 }, (_, offset) => first + offset).filter(
+        isPlainByte,
+      );
       return [...new Map(bytes.map((byte) => [automaton.classOf[byte], byte])).values()];
     };
     this.#plainSpellings = SPELLINGS.map((ranges) => ranges.map(samples));
@@ -45,7 +47,8 @@ export class Masks {
   of(state: number): Uint32Array {
     const mask = this.#cache.get(state) ?? this.#compute(state);
     this.#cache.delete(state);
-    if (this.#cache.size * mask.byteLength > CACHE_BYTES) this.#cache.delete(this.#cache.keys().next().value ?? 0);
+    if (this.#cache.size * mask.byteLength > CACHE_BYTES)
+      this.#cache.delete(this.#cache.keys().next().value ?? 0);
     this.#cache.set(state, mask);
     return mask;
   }

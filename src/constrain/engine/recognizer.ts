@@ -90,7 +90,11 @@ export class Recognizer {
   }
 
   /** Adds to `threads` all that they stand for before another byte is read, and returns those that read one. */
-  #expand(threads: Set<Thread>, followReturns: boolean, call: (rule: Rule, caller: Thread) => void): Set<Reader> {
+  #expand(
+    threads: Set<Thread>,
+    followReturns: boolean,
+    call: (rule: Rule, caller: Thread) => void,
+  ): Set<Reader> {
     const pool = this.#pool;
     const readers = new Set<Reader>();
     for (const thread of threads) {
@@ -112,7 +116,10 @@ export class Recognizer {
         if (this.analysis.nullable.has(item)) threads.add(rest);
       }
       if (threads.size > LIMITS.readings) {
-        throw new GrammarError("grammar", `the output can be read in more than the limit of ${LIMITS.readings} ways`);
+        throw new GrammarError(
+          "grammar",
+          `the output can be read in more than the limit of ${LIMITS.readings} ways`,
+        );
       }
     }
     return readers;
@@ -131,4 +138,5 @@ export class Recognizer {
 
 const byId = (a: Reader, b: Reader): number => a.id - b.id;
 
-export const positionKey = ({ readers, complete }: Position): string => `${keyOf(readers)}${complete ? "." : ""}`;
+export const positionKey = ({ readers, complete }: Position): string =>
+  `${keyOf(readers)}${complete ? "." : ""}`;

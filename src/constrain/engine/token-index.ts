@@ -1,5 +1,6 @@
 import type { Vocabulary } from "../../tokens/vocabulary.js";
-import { allow, type Token, TokenTrie } from "./token-trie.js";
+import { allow, emptyMask } from "./bit-mask.js";
+import { type Token, TokenTrie } from "./token-trie.js";
 
 /** Letters, digits, the space and all that is not ASCII: what free text allows, whatever its delimiters. */
 const PLAIN_TEXT = /^[A-Za-z0-9 \u0080-\u{10ffff}]+$/u;
@@ -39,7 +40,7 @@ function buildIndex(vocabulary: Vocabulary): TokenIndex {
     byLength[length <= MAX_PLAIN_LENGTH ? length : 0]?.push({ id, spelling });
   }
   const [others = [], ...plain] = byLength;
-  const mask = new Uint32Array(Math.ceil(vocabulary.size / 32));
+  const mask = emptyMask(vocabulary);
   const plainUpTo = [[], ...plain].map((tokens) => {
     for (const { id } of tokens) allow(mask, id);
     return mask.slice();

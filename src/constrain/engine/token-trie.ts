@@ -1,13 +1,10 @@
 import { type Automaton, DEAD, UNKNOWN } from "./automaton.js";
+import { allow } from "./bit-mask.js";
 
 export interface Token {
   id: number;
   /** One character for each byte, so that strings sort as bytes do. */
   spelling: string;
-}
-
-export function allow(mask: Uint32Array, id: number): void {
-  mask[id >> 5] = (mask[id >> 5] as number) | (1 << (id & 31));
 }
 
 /** Tokens by their bytes, with the nodes laid out depth first so that a dead branch is skipped in one jump. */
@@ -22,7 +19,13 @@ export class TokenTrie {
   readonly #path: Int32Array;
 
   constructor(tokens: readonly Token[]) {
-    const [bytes, depths, skips, ids, open]: [number[], number[], number[], number[], number[]] = [[], [], [], [], []];
+    const [bytes, depths, skips, ids, open]: [number[], number[], number[], number[], number[]] = [
+      [],
+      [],
+      [],
+      [],
+      [],
+    ];
     const closeTo = (depth: number): void => {
       while (open.length > depth) skips[open.pop() as number] = bytes.length;
     };

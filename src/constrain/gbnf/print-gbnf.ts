@@ -56,7 +56,8 @@ class Printer {
 
   #name(expression: Expression): string {
     const stem = expression.kind === "rule" ? expression.name.replace(/[^A-Za-z0-9]+/g, "-") : "";
-    const name = this.#names.get(expression) ?? `${stem.replace(/^[\d-]+|-$/g, "") || "part"}-${this.#names.size + 1}`;
+    const name =
+      this.#names.get(expression) ?? `${stem.replace(/^[\d-]+|-$/g, "") || "part"}-${this.#names.size + 1}`;
     this.#names.set(expression, name);
     return name;
   }

@@ -131,11 +131,13 @@ class Rewriter {
       }
     }
     const leadsBack = new Set(openedBy.get(start));
-    for (const expression of leadsBack) for (const outer of openedBy.get(expression) ?? []) leadsBack.add(outer);
+    for (const expression of leadsBack)
+      for (const outer of openedBy.get(expression) ?? []) leadsBack.add(outer);
     return new Set([...leadsBack].filter((expression) => expression.kind === "rule"));
   }
 }
 
 function addLeads(target: Leads, added: Leads, after: Expression): void {
-  for (const [lead, tail] of added) target.set(lead, choice([target.get(lead) ?? NOTHING, sequence([tail, after])]));
+  for (const [lead, tail] of added)
+    target.set(lead, choice([target.get(lead) ?? NOTHING, sequence([tail, after])]));
 }

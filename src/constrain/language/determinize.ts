@@ -63,7 +63,8 @@ export function determinize(
 /** The threads that the top of this one stands for, the preferred one first. */
 function unfold({ item, progress, rest }: Frame<Expression>, pool: FramePool<Expression>): Thread[] {
   if (item.kind === "choice") return item.parts.map((part) => pool.push(part, rest));
-  if (item.kind === "sequence") return [item.parts.reduceRight((after, part) => pool.push(part, after), rest)];
+  if (item.kind === "sequence")
+    return [item.parts.reduceRight((after, part) => pool.push(part, after), rest)];
   if (item.kind !== "repeat") throw new TypeError("Only an expression without rules can be determinized.");
   if (progress === item.max) return [rest];
   const rounds = item.max === Infinity ? Math.min(progress + 1, item.min) : progress + 1;

@@ -23,14 +23,22 @@ export function explore<State>(
     const key = keyOf(state);
     const entry = found.get(key) ?? { state, index: found.size };
     if (entry.index >= LIMITS.states) {
-      throw new GrammarError(where, `this needs more than the limit of ${LIMITS.states} states; lower its bounds`);
+      throw new GrammarError(
+        where,
+        `this needs more than the limit of ${LIMITS.states} states; lower its bounds`,
+      );
     }
     found.set(key, entry);
     return entry.index;
   };
   return Array.from(found.values(), ({ state }) => {
     const { accepting, edges } = describe(state);
-    return { accepting, edges: edges.map(({ set, to }) => ({ set, to: indexOf(to) })) };
+    const sets = new Map<number, CharSet>();
+    for (const { set, to } of edges) {
+      const index = indexOf(to);
+      sets.set(index, union(set, sets.get(index) ?? []));
+    }
+    return { accepting, edges: Array.from(sets, ([to, set]) => ({ set, to })) };
   });
 }
 
@@ -39,11 +47,16 @@ export function intersectAll(automata: readonly Dfa[], where: string): Dfa {
   const both = (a: Dfa, b: Dfa, [inA, inB]: readonly [number, number]): DfaState<[number, number]> => {
     const [left, right] = [a[inA] as DfaState, b[inB] as DfaState];
     const edges = left.edges.flatMap((one) =>
-      right.edges.map((other) => ({ set: intersect(one.set, other.set), to: [one.to, other.to] as [number, number] })),
+      right.edges.map((other) => ({
+        set: intersect(one.set, other.set),
+        to: [one.to, other.to] as [number, number],
+      })),
     );
     return { accepting: left.accepting && right.accepting, edges: edges.filter(({ set }) => set.length > 0) };
   };
-  return automata.reduce((a, b) => explore<[number, number]>([0, 0], String, (pair) => both(a, b, pair), where));
+  return automata.reduce((a, b) =>
+    explore<[number, number]>([0, 0], String, (pair) => both(a, b, pair), where),
+  );
 }
 
 /** The strings that `dfa` does not accept. */
@@ -55,7 +68,11 @@ export function invert(dfa: Dfa): Dfa {
 }
 
 /** The same strings as an expression, with a rule for each state and each character spelt by `spell`. */
-export function toExpression(dfa: Dfa, name: string, spell: (set: CharSet) => Expression = chars): Expression {
+export function toExpression(
+  dfa: Dfa,
+  name: string,
+  spell: (set: CharSet) => Expression = chars,
+): Expression {
   const states = dfa.map((state) => ({ ...state, rule: rule(name) }));
   for (const { accepting, edges, rule } of states) {
     const steps = edges.map(({ set, to }) => sequence([spell(set), states[to]?.rule ?? NOTHING]));

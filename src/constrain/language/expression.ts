@@ -30,9 +30,9 @@ export interface Rule {
 }
 
 /** Matches the empty string. */
-export const EMPTY: Expression = { kind: "sequence", parts: [] };
+export const EMPTY = { kind: "sequence", parts: [] } as Expression;
 /** Matches no string at all. */
-export const NOTHING: Expression = { kind: "choice", parts: [] };
+export const NOTHING = { kind: "choice", parts: [] } as Expression;
 
 export const chars = (set: CharSet): Expression => (set.length > 0 ? { kind: "chars", set } : NOTHING);
 export const literal = (text: string): Expression => sequence(Array.from(text, (one) => chars(charsIn(one))));

@@ -27,7 +27,10 @@ export function resolveAnchors(
     const anchor = anchors.get(part);
     if (anchor) {
       const side = anchor.sign === "^" ? "start" : "end";
-      source.fail(`the anchor ${anchor.sign} is not supported except at the ${side} of the pattern`, anchor.index);
+      source.fail(
+        `the anchor ${anchor.sign} is not supported except at the ${side} of the pattern`,
+        anchor.index,
+      );
     }
   }
   return resolved;

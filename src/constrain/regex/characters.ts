@@ -9,7 +9,17 @@ export interface Dialect {
   dotAll: boolean;
 }
 
-const SPACES = charsIn("\t\r", " ", "\xa0", "\u1680", "\u2000\u200a", "\u2028\u2029", "\u202f", "\u205f", "\u3000");
+const SPACES = charsIn(
+  "\t\r",
+  " ",
+  "\xa0",
+  "\u1680",
+  "\u2000\u200a",
+  "\u2028\u2029",
+  "\u202f",
+  "\u205f",
+  "\u3000",
+);
 const CONTROLS: Record<string, number> = { t: 9, n: 10, v: 11, f: 12, r: 13 };
 
 const SHORTHANDS: Record<string, (python: boolean) => CharSet> = {
@@ -44,11 +54,13 @@ const asSet = (member: number | CharSet): CharSet =>
 
 function readRange(source: Source, dialect: Dialect): CharSet {
   const start = source.index;
-  if (source.match(/\[:\^?[a-z]+:\]/y)) source.fail("a POSIX class is not supported; list its characters", start);
+  if (source.match(/\[:\^?[a-z]+:\]/y))
+    source.fail("a POSIX class is not supported; list its characters", start);
   const first = readMember(source, dialect, true);
   if (!source.match(/-(?=[^\]])/y)) return asSet(first);
   const last = readMember(source, dialect, true);
-  if (typeof first !== "number" || typeof last !== "number") return union(asSet(first), charsIn("-"), asSet(last));
+  if (typeof first !== "number" || typeof last !== "number")
+    return union(asSet(first), charsIn("-"), asSet(last));
   if (first > last) source.fail("this range is out of order", start);
   return charSet([[first, last]]);
 }
@@ -69,7 +81,8 @@ function readMember(source: Source, dialect: Dialect, inClass: boolean): number 
   }
   const letter = source.match(/./suy)?.[0] ?? source.fail("the pattern ends in a lone backslash", start);
   const shorthand = /[dsw]/i.test(letter) && SHORTHANDS[letter.toLowerCase()]?.(dialect.python);
-  if (shorthand) return letter >= "a" ? shorthand : complement(dialect.ignoreCase ? inAnyCase(shorthand) : shorthand);
+  if (shorthand)
+    return letter >= "a" ? shorthand : complement(dialect.ignoreCase ? inAnyCase(shorthand) : shorthand);
   if (!/[A-Za-z0-9]/.test(letter)) return codePoint(letter);
   if (letter === "b" && inClass) return 8;
   if (letter === "a" && dialect.python) return 7;

@@ -29,12 +29,21 @@ export function parseRegex(pattern: string, { locate, flags = "", use }: RegexOp
   // Without anchors, as in a Lark terminal, the m flag changes nothing.
   const refused = (use === "lark" ? /[^ismu]/ : /[^isugyd]/).exec(allFlags);
   if (refused) source.fail(`the flag ${refused[0]} is not supported`, 0);
-  const dialect = { python: use === "lark", ignoreCase: allFlags.includes("i"), dotAll: allFlags.includes("s") };
+  const dialect = {
+    python: use === "lark",
+    ignoreCase: allFlags.includes("i"),
+    dotAll: allFlags.includes("s"),
+  };
 
   const parser = new RegexParser(source, dialect);
   const expression = parser.alternatives();
   if (!source.done) source.fail("this ) closes nothing");
-  return resolveAnchors(expression, parser.anchors, use === "search" ? repeat(chars(ANY_CHAR)) : EMPTY, source);
+  return resolveAnchors(
+    expression,
+    parser.anchors,
+    use === "search" ? repeat(chars(ANY_CHAR)) : EMPTY,
+    source,
+  );
 }
 
 class RegexParser {
@@ -70,7 +79,8 @@ class RegexParser {
 
     if (!source.match(/\?(?::|P?<[\p{ID_Continue}$]+>)/uy)) {
       const refused = REFUSED_GROUPS.find(([opening]) => source.match(opening));
-      if (refused) source.fail(`${refused[1]}, ${source.text.slice(index, source.index)}…), is not supported`, index);
+      if (refused)
+        source.fail(`${refused[1]}, ${source.text.slice(index, source.index)}…), is not supported`, index);
     }
     const inner = source.nested(() => this.alternatives());
     return source.eat(")") ? inner : source.fail("this ( is never closed", index);
@@ -90,7 +100,8 @@ class RegexParser {
     const [text, min, comma, max] = this.source.match(/[*+?]|\{(?!\})(\d*)(,?)(\d*)\}/y) ?? [];
     if (text === undefined) return undefined;
     if (min === undefined) return [text === "+" ? 1 : 0, text === "?" ? 1 : Infinity];
-    if (!min && !this.dialect.python) this.source.fail(`${text} needs a lower bound, as in {0,${max}}`, index);
+    if (!min && !this.dialect.python)
+      this.source.fail(`${text} needs a lower bound, as in {0,${max}}`, index);
     return [Number(min), comma ? Number(max || Infinity) : Number(min)];
   }
 }

@@ -12,7 +12,10 @@ export class Source {
     readonly locate: (index: number) => string,
   ) {
     if (text.length > LIMITS.sourceLength) {
-      this.fail(`the text is longer than the limit of ${LIMITS.sourceLength} characters`, LIMITS.sourceLength);
+      this.fail(
+        `the text is longer than the limit of ${LIMITS.sourceLength} characters`,
+        LIMITS.sourceLength,
+      );
     }
   }
 
