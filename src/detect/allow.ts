@@ -1,4 +1,5 @@
 import { refuse } from "./check-options.js";
+import type { Exemption } from "./findings.js";
 
 type Pattern = string | RegExp;
 
@@ -24,7 +25,7 @@ function reachOf(text: string, allow: readonly Pattern[]): Int32Array {
 export function exemptionFor(
   text: string,
   allow: readonly Pattern[] = [],
-): ((start: number, end: number) => boolean) | undefined {
+): Exemption | undefined {
   const isPattern = (item: unknown): boolean =>
     item instanceof RegExp || (typeof item === "string" && item !== "");
   if (!Array.isArray(allow) || !allow.every(isPattern)) {

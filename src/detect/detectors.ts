@@ -1,31 +1,39 @@
 import { exemptionFor } from "./allow.js";
-import { rulesFor } from "./check-options.js";
+import { refuse, rulesFor } from "./check-options.js";
 import { classicLists } from "./classic/lists.js";
 import { classicMarkers } from "./classic/markers.js";
 import { classicWords } from "./classic/words.js";
 import { Findings } from "./findings.js";
-import { stripInvisible } from "./invisible.js";
+import { standardLists } from "./standard/lists.js";
+import { standardMarkers } from "./standard/markers.js";
+import { showsNothing, standardWords } from "./standard/words.js";
 import type { Detection, DetectOptions, MarkerOptions } from "./types.js";
 
+/** Finds lists of two or more items. Each span is an item. */
 export function detectLists(text: string, options: DetectOptions = {}): Detection {
-  rulesFor(text, options);
-  return classicLists(text);
+  return rulesFor(text, options) === "classic" ? classicLists(text) : standardLists(text);
 }
 
+/** Finds scaffolding that has no place in an answer: tags, bracketed labels and section labels. */
 export function detectMarkers(text: string, options: MarkerOptions = {}): Detection {
-  rulesFor(text, options, ["rules", "allow", "verdictTags"]);
-  const findings = new Findings([], exemptionFor(text, options.allow));
-  classicMarkers(text, findings);
+  const rules = rulesFor(text, options, ["rules", "allow", "verdictTags"]);
+  const { allow, verdictTags = [] } = options;
+  const isName = (tag: unknown): boolean => typeof tag === "string" && /^[^\s<>/]{1,100}$/.test(tag);
+  if (!Array.isArray(verdictTags) || !verdictTags.every(isName)) {
+    refuse("verdictTags", 'an array of tag names without their brackets, such as ["grade"]', verdictTags);
+  }
+  const findings = new Findings(exemptionFor(text, allow));
+  if (rules === "classic") classicMarkers(text, findings);
+  else standardMarkers(text, verdictTags, findings);
   return findings.detection();
 }
 
+/** Counts the words that a length band is measured in. Code is left out. */
 export function countWords(text: string, options: DetectOptions = {}): number {
-  rulesFor(text, options);
-  return classicWords(text);
+  return rulesFor(text, options) === "classic" ? classicWords(text) : standardWords(text);
 }
 
+/** Under classic, a response with no words. Under standard, one that shows nothing, not even code. */
 export function isEmptyResponse(text: string, options: DetectOptions = {}): boolean {
-  return rulesFor(text, options) === "classic"
-    ? classicWords(text) === 0
-    : stripInvisible(text).trim() === "";
+  return rulesFor(text, options) === "classic" ? classicWords(text) === 0 : showsNothing(text);
 }

@@ -2,55 +2,52 @@ import type { Excerpt } from "./excerpt.js";
 import type { Detection, Span } from "./types.js";
 
 /** Hostile text can hold a million markers, and results are stored and sent. */
-export const MAX_SPANS_PER_KIND = 1000;
+const MAX_SPANS_PER_KIND = 1000;
+
+export type Exemption = (start: number, end: number) => boolean;
 
 /** Gathers a detector's spans and maps them back to the text that was given. */
 export class Findings {
-  readonly #byKind = new Map<string, Span[]>();
-  readonly #excerpts: readonly Excerpt[];
-  readonly #exempt: ((start: number, end: number) => boolean) | undefined;
+  /** What leads from the text being scanned back to the original, the last one made first. */
+  excerpts: readonly Excerpt[] = [];
+  #spans: Span[] = [];
+  readonly #counts = new Map<string, number>();
+  readonly #exempt: Exemption | undefined;
 
-  /** `excerpts` lead from the text that is scanned back to the original, the last one made first. */
-  constructor(excerpts: readonly Excerpt[] = [], exempt?: (start: number, end: number) => boolean) {
-    this.#excerpts = excerpts;
+  constructor(exempt?: Exemption) {
     this.#exempt = exempt;
   }
 
   add(kind: string, from: number, to: number): void {
-    const spans = this.#byKind.get(kind);
-    if (spans?.length === MAX_SPANS_PER_KIND) return;
+    const count = this.#counts.get(kind) ?? 0;
+    if (count === MAX_SPANS_PER_KIND) return;
     let start = from;
-    let last = to - 1;
-    for (const excerpt of this.#excerpts) {
-      start = excerpt.origin(start);
-      last = excerpt.origin(last);
+    let end = to;
+    for (const excerpt of this.excerpts) {
+      start = excerpt.startOf(start);
+      end = excerpt.endOf(end);
     }
-    if (this.#exempt?.(start, last + 1)) return;
-    const span = { start, end: last + 1, kind };
-    if (spans) spans.push(span);
-    else this.#byKind.set(kind, [span]);
+    if (this.#exempt?.(start, end)) return;
+    this.#counts.set(kind, count + 1);
+    this.#spans.push({ start, end, kind });
   }
 
-  /** Forgets a kind unless it has at least `least` spans. */
-  require(kind: string, least: number): void {
-    if (this.count(kind) < least) this.drop(kind);
-  }
-
-  count(kind: string): number {
-    return this.#byKind.get(kind)?.length ?? 0;
+  /** Forgets a kind that was found only once. */
+  dropLone(kind: string): void {
+    if (this.#counts.get(kind) === 1) this.drop(kind);
   }
 
   drop(kind: string): void {
-    this.#byKind.delete(kind);
+    if (this.#counts.delete(kind)) this.#spans = this.#spans.filter((span) => span.kind !== kind);
   }
 
   detection(): Detection {
-    if (this.#byKind.size === 0) return { found: false, kinds: [], spans: [] };
-    const kinds = [...this.#byKind.keys()].sort();
-    const spans = ([] as Span[]).concat(...this.#byKind.values());
+    const spans = this.#spans;
+    if (spans.length === 0) return { found: false, kinds: [], spans };
     if (spans.some((span, index) => index > 0 && span.start < (spans[index - 1] as Span).start)) {
       spans.sort((a, b) => a.start - b.start);
     }
-    return { found: true, kinds, spans };
+    const kinds = [...this.#counts.keys()];
+    return { found: true, kinds: kinds.length > 1 ? kinds.sort() : kinds, spans };
   }
 }

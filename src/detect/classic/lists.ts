@@ -54,7 +54,8 @@ export function classicLists(original: string): Detection {
   const unfenced = withoutFences(original);
   const unticked = withoutBackticks(unfenced.text());
   const text = unticked.text();
-  const findings = new Findings([unticked, unfenced]);
+  const findings = new Findings();
+  findings.excerpts = [unticked, unfenced];
   const values = { numbered: [] as number[], lettered: [] as number[], step: [] as number[] };
   const ordinals: [number, number][] = [];
 
@@ -86,9 +87,9 @@ export function classicLists(original: string): Detection {
     findings.drop("step");
     for (const [start, end] of ordinals) findings.add("step", start, end);
   }
-  findings.require("bullet", 2);
+  findings.dropLone("bullet");
   for (const kind of ["numbered", "lettered", "step"] as const) {
-    findings.require(kind, 2);
+    findings.dropLone(kind);
     if (values[kind].length > 1 && hasGap(values[kind], kind === "step" ? 2 : 5)) findings.drop(kind);
   }
   return findings.detection();

@@ -45,5 +45,5 @@ export function classicMarkers(text: string, findings: Findings): void {
   eachLine(text, (start, end) => {
     if (end - start <= LONGEST_LABEL && LABEL.test(text.slice(start, end))) findings.add("label", start, end);
   });
-  findings.require("label", 2);
+  findings.dropLone("label");
 }
