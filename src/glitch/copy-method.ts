@@ -1,0 +1,80 @@
+import { InputError } from "../errors.js";
+import { ModelError, type OpenaiModel } from "../model/index.js";
+import type { CallContext } from "../model/types.js";
+import { type Candidate, readCompletion } from "./completion-reply.js";
+import { type CopyPrompt, createCopyPrompts } from "./copy-prompts.js";
+import { leftover, noLogprobs, type ScanMethod, UnmeasurableError } from "./method.js";
+import type { CopyMeasures, TokenRow } from "./token-row.js";
+
+export interface CopySettings {
+  /** The text of each id that is neither special nor part of a character. */
+  texts: readonly (string | undefined)[];
+  bos: number | undefined;
+  /** Fields of every request. */
+  body: Record<string, unknown>;
+}
+
+/** A token outside the top 100 has a probability under 0.01. vLLM lists at most 20 by default, and OpenAI 5. */
+const LIST_LENGTHS = [100, 20, 5];
+
+/** For base models: show the token again and again, and see how likely the model is to go on with it. */
+export function copyMethod(model: OpenaiModel, { texts, bos, body }: CopySettings): ScanMethod {
+  const promptsFor = createCopyPrompts(texts, bos);
+  let lengths = LIST_LENGTHS;
+
+  async function complete(prompt: CopyPrompt, context: CallContext): Promise<unknown> {
+    const [logprobs, ...shorter] = lengths;
+    const byId = (await model.server(context)) === "vllm" ? { return_tokens_as_token_ids: true } : {};
+    const request = { prompt: prompt.ids, max_tokens: prompt.positions, temperature: 0, logprobs };
+    try {
+      return await model.post("completions", { ...request, ...byId, ...body }, context);
+    } catch (error) {
+      const rejected = error instanceof ModelError && error.kind === "rejected";
+      if (!rejected || !/log[ _]?prob/i.test(error.message)) throw error;
+      if (shorter.length === 0) throw new UnmeasurableError(`The server gives no logprobs. ${error.message}`);
+      lengths = shorter;
+      return complete(prompt, context);
+    }
+  }
+
+  return {
+    async advance(row, context) {
+      const earlier = row.measures as CopyMeasures | null;
+      const prompt = promptsFor(row.id)[earlier ? row.replies.length + 1 : 0] as CopyPrompt;
+      const { text, positions } = readCompletion(await complete(prompt, context));
+      if (positions.length === 0) throw noLogprobs(text);
+      checkSameTokenizer(positions.flat(), texts);
+      const ranges = positions.map((candidates) => probabilityOf(row, candidates));
+      const best = Math.max(earlier?.best ?? 0, ...ranges.map((range) => range.least));
+      const ceiling = Math.max(earlier?.ceiling ?? 0, ...ranges.map((range) => range.most));
+      const measures = { probe: earlier?.probe ?? best, best, ceiling };
+      return earlier
+        ? { ...row, measures, replies: [...row.replies, text] }
+        : { ...row, measures, reply: text };
+    },
+    estimate: ({ id }) =>
+      promptsFor(id).map(({ ids, positions }) => ({ promptTokens: ids.length, completionTokens: positions })),
+  };
+}
+
+/** A token that is not listed is no likelier than the last one that is, nor than all the rest together. */
+function probabilityOf(token: TokenRow, candidates: Candidate[]): { least: number; most: number } {
+  const listed = candidates.find(({ id, text }) =>
+    id === undefined ? text === token.text : id === token.id,
+  );
+  if (listed) return { least: listed.probability, most: listed.probability };
+  const probabilities = candidates.map((candidate) => candidate.probability);
+  return { least: 0, most: Math.min(...probabilities, leftover(probabilities)) };
+}
+
+/** With the wrong tokenizer the scan would run well, and name the wrong texts. */
+function checkSameTokenizer(candidates: Candidate[], texts: CopySettings["texts"]): void {
+  for (const { id, text = "" } of candidates) {
+    const ours = id === undefined ? undefined : texts[id];
+    if (ours === undefined || !/^ ?[a-z]+$/.test(text) || ours.trim() === text.trim()) continue;
+    throw new InputError(
+      `Token ${id} is ${JSON.stringify(text)} to the server but ${JSON.stringify(ours)} in the tokenizer. Give the served model's own tokenizer.`,
+      { field: "tokenizer" },
+    );
+  }
+}

@@ -1,0 +1,89 @@
+import { RollgradeError } from "../errors.js";
+import { addUsage, checkBudget, emptySpend, type Spend } from "../model/budget.js";
+import { ModelError, type ModelErrorKind } from "../model/errors.js";
+import type { CallContext } from "../model/types.js";
+import { classify, needsCall } from "./classify.js";
+import { UnmeasurableError } from "./method.js";
+import type { ScanSettings } from "./options.js";
+import type { ScanPlan } from "./plan.js";
+import type { TokenRow } from "./token-row.js";
+
+/** Tokens tried one at a time before a server that has never given a usable reply is given up on. */
+const FIRST_TRIES = 5;
+/** New tokens in a row that a server may leave unanswered before it counts as down. */
+const OUTAGE = 50;
+const UNANSWERED: readonly ModelErrorKind[] = ["network", "timeout", "server", "rate-limit"];
+
+/** Makes the plan's calls, handing each token to `save` when it is finished, has failed, or the scan must stop. */
+export async function runPlan(
+  { record, method, rows, work }: ScanPlan,
+  { budget, prices, concurrency, signal, onProgress }: ScanSettings,
+  save: (row: TokenRow) => Promise<void>,
+): Promise<Spend> {
+  const spend = emptySpend();
+  const halt = new AbortController();
+  const context: CallContext = {
+    signal: AbortSignal.any([halt.signal, ...(signal ? [signal] : [])]),
+    onUsage: (usage) => addUsage(spend, usage, prices),
+    slot: async (attempt) => {
+      checkBudget(spend, budget);
+      spend.calls++;
+      return attempt();
+    },
+  };
+  const progress = { done: 0, total: work.length, glitches: 0 };
+  let proven = [...rows.values()].some((row) => row.measures);
+  let lastFailure: ModelError | undefined;
+  let unanswered = 0;
+
+  async function examine(start: TokenRow): Promise<void> {
+    let row = start;
+    try {
+      while (needsCall(row)) row = classify(await method.advance(row, context), record);
+      unanswered = 0;
+    } catch (error) {
+      if (endsScan(error, proven)) throw error;
+      lastFailure = error as ModelError;
+      row = { ...row, reason: lastFailure.message };
+      // A token that failed in an earlier run may be one that always does.
+      if (start.reason === undefined && UNANSWERED.includes(lastFailure.kind) && ++unanswered >= OUTAGE) {
+        throw new ModelError(
+          "down",
+          `The server is down: ${OUTAGE} tokens in a row failed. ${lastFailure.message}`,
+        );
+      }
+    } finally {
+      if (row !== start) await save(row);
+    }
+    proven ||= row.measures !== null;
+    progress.done++;
+    if (row.class === "major" || row.class === "minor") progress.glitches++;
+    onProgress?.({ ...progress, spend: { ...spend } });
+  }
+
+  // One at a time at first, so that a server that cannot be scanned costs one call.
+  let next = 0;
+  while (!proven && next < Math.min(work.length, FIRST_TRIES)) await examine(work[next++] as TokenRow);
+  if (!proven && lastFailure && ![...rows.values()].some((row) => row.reply !== null)) {
+    throw new RollgradeError(`No token could be probed. ${lastFailure.message}`, { cause: lastFailure });
+  }
+
+  const errors: unknown[] = [];
+  const worker = async (): Promise<void> => {
+    try {
+      while (errors.length === 0 && next < work.length) await examine(work[next++] as TokenRow);
+    } catch (error) {
+      errors.push(error);
+      // Calls in flight when a budget runs out are already paid for.
+      if (!(error instanceof ModelError && error.kind === "budget")) halt.abort(error);
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(concurrency, work.length) }, worker));
+  if (errors.length > 0) throw errors[0];
+  return spend;
+}
+
+function endsScan(error: unknown, proven: boolean): boolean {
+  if (error instanceof UnmeasurableError) return !proven;
+  return !(error instanceof ModelError) || error.fatal || error.kind === "budget" || error.kind === "down";
+}

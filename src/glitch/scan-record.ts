@@ -1,0 +1,65 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { writeAtomically } from "../data/atomic-write.js";
+import { InputError, messageOf } from "../errors.js";
+import { validate } from "../validate.js";
+import { thresholdsSchema } from "./thresholds.js";
+
+const VERSION = 1;
+
+const recordSchema = z.object({
+  method: z.enum(["chat", "copy"]),
+  model: z.string(),
+  /** A file in the scan's folder, or a tiktoken encoding. */
+  tokenizer: z.string(),
+  /** A digest of every token's bytes. */
+  vocabulary: z.string(),
+  systemPrompt: z.string().optional(),
+  temperature: z.number().optional(),
+  bos: z.int().optional(),
+  /** A digest, since the fields may be secret. */
+  extraBody: z.string().optional(),
+  thresholds: thresholdsSchema,
+});
+
+/** `scan.json`: what decides a scan's evidence, and the thresholds that it was last classed under. */
+export type ScanRecord = z.infer<typeof recordSchema>;
+
+export async function readRecord(dir: string): Promise<ScanRecord | undefined> {
+  const path = join(dir, "scan.json");
+  try {
+    const stored: unknown = JSON.parse((await readFile(path, "utf8")).trim());
+    const { version } = validate(z.object({ version: z.int() }), stored, "");
+    if (version > VERSION)
+      throw new Error(`format version ${version} is newer than this rollgrade. Upgrade it.`);
+    return validate(recordSchema, stored, "");
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw new InputError(`${path}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export async function requireRecord(dir: string): Promise<ScanRecord> {
+  const record = await readRecord(dir);
+  if (!record) throw new InputError(`${dir} holds no scan.json. Give the folder that a glitch scan wrote.`);
+  return record;
+}
+
+export function writeRecord(dir: string, record: ScanRecord): Promise<void> {
+  const text = JSON.stringify({ version: VERSION, ...record }, null, 2);
+  return writeAtomically(join(dir, "scan.json"), `${text}\n`);
+}
+
+/** Refuses to mix the evidence of two different scans in one folder. */
+export function checkSameScan(dir: string, stored: ScanRecord, wanted: ScanRecord): void {
+  const keys = ["method", "model", "vocabulary", "systemPrompt", "temperature", "bos", "extraBody"] as const;
+  for (const key of keys) {
+    if (stored[key] === wanted[key]) continue;
+    const [was, is] = [stored[key], wanted[key]].map((value) => JSON.stringify(value) ?? "none");
+    throw new InputError(
+      `${dir} holds a scan with another ${key} (${was}, not ${is}). Use the same, or another folder.`,
+      { field: key },
+    );
+  }
+}
