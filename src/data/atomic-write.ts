@@ -32,7 +32,7 @@ async function begin(path: string): Promise<Draft> {
   if (existing?.isDirectory() || /(^|[\\/])$/.test(path)) {
     throw new InputError(`Cannot write ${path || '""'}: give the name of a file, not of a folder.`);
   }
-  const direct = existing !== undefined && !existing.isFile();
+  const direct = existing !== undefined && (!existing.isFile() || /^\/dev\/(?:std|fd\/)/.test(path));
   // A link stays a link: it is the file behind it that is replaced.
   const target = existing && !direct ? await realpath(path) : path;
   if (existing) await access(target, constants.W_OK);

@@ -54,9 +54,9 @@ function layoutUnder(delimiter: string, text: string, isKnown: (cell: string) =>
     .map((row) => ({ ...row, known: row.cells.filter(isKnown).length }));
   let header: (typeof rows)[number] | undefined;
   let widestAbove = 0;
-  for (const row of rows) {
+  for (const [above, row] of rows.entries()) {
     // A cell of data may read "question" too. A header has several known names, or only titles above it.
-    const plausible = row.known > 1 || widestAbove <= 1 || row.cells.length > widestAbove;
+    const plausible = row.known > 1 || (widestAbove <= 1 && above <= 3) || row.cells.length > widestAbove;
     if (plausible && row.known > (header?.known ?? 0) && (!header || row.cells.length > widestAbove))
       header = row;
     widestAbove = Math.max(widestAbove, row.cells.length);

@@ -9,19 +9,31 @@ import { CSV_OPTIONS, firstLineOf, type TableLayout, type TableRecord } from "./
 const BAD_QUOTE =
   'a quote is not closed, or text follows it. Put the cell in quotes, and write each quote inside it as "".';
 
+// Exports, ours too, put an apostrophe before what a spreadsheet would run. Left in, it would hide a first bullet.
+const FORMULA_GUARD = /^'(?=[\t\n]|[\s\p{Cc}\p{Cf}]*[=+\-@＝＋－＠])/u;
+
 export async function* readTableRows(
   bytes: Bytes,
   name: string,
   { delimiter, headerLine }: TableLayout,
 ): AsyncIterable<SourceRow | RowError> {
-  const parser = parse({ ...CSV_OPTIONS, delimiter, raw: true, max_record_size: MAX_ROW_BYTES });
+  // The parser runs ahead of the loop below, and a bad row starts just after its last good one.
   let lastLine = 0;
+  const parser = parse({
+    ...CSV_OPTIONS,
+    delimiter,
+    raw: true,
+    max_record_size: MAX_ROW_BYTES,
+    on_record(record, { lines }) {
+      lastLine = lines;
+      return record;
+    },
+  });
   let header: string[] | undefined;
   try {
     const records = pipeline(textFrom(headerLine, bytes, name), parser, () => {});
     for await (const entry of records as AsyncIterable<TableRecord & { raw: string }>) {
       const cells = entry.record;
-      lastLine = entry.info.lines;
       if (cells.every((cell) => cell.trim() === "") || entry.raw.trim() === "```") continue;
       const where = `${name}, line ${firstLineOf(entry)}`;
       // Stray quotes are let pass within a line. One that has swallowed the next rows is not.
@@ -33,9 +45,8 @@ export async function* readTableRows(
     }
   } catch (cause) {
     if (!(cause instanceof CsvError)) throw cause;
-    const line = cause.code === "CSV_QUOTE_NOT_CLOSED" ? lastLine + 1 : cause.lines;
     const fault = cause.code === "CSV_MAX_RECORD_SIZE" ? ROW_TOO_LONG : BAD_QUOTE;
-    throw new InputError(`${name}, line ${line}: ${fault}`, { cause });
+    throw new InputError(`${name}, line ${lastLine + 1}: ${fault}`, { cause });
   }
 }
 
@@ -78,6 +89,8 @@ function rowOf(header: string[], cells: string[], where: string): SourceRow | Ro
     const fault = `the row has ${cells.length} cells but the header names ${width}.`;
     return new RowError(where, `${fault} Put text that holds the separator in quotes.`);
   }
-  const entries = cells.flatMap((cell, at) => (header[at] ? [[header[at], cell]] : []));
+  const entries = cells.flatMap((cell, at) =>
+    header[at] ? [[header[at], cell.replace(FORMULA_GUARD, "")]] : [],
+  );
   return { row: Object.fromEntries(entries), where, fromTable: true };
 }

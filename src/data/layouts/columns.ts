@@ -66,9 +66,10 @@ export class Columns {
     return keys.map((key) => this.#names.get(key)).find((name) => name && !isBlank(this.#row[name]));
   }
 
+  /** The first of these columns that has a value, unless it has been put to another use. */
   get(...keys: string[]): unknown {
     const name = this.findFilled(keys);
-    return name && this.#row[name];
+    return name && !this.#taken.has(name) ? this.#row[name] : undefined;
   }
 
   /** Reads a column and leaves it out of `rest`. */

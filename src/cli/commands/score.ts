@@ -1,0 +1,134 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import type { FileEstimate } from "../../data/score/estimate-file.js";
+import type { InputOptions } from "../../data/score/input-options.js";
+import type { ScoredFile, ScoreFileOptions } from "../../data/score/score-file.js";
+import { InputError, RollgradeError } from "../../errors.js";
+import type { Rubric } from "../../reward/types.js";
+import { interruptSignal } from "../interrupt.js";
+import { addJudgeFlags, type JudgeFlags, rubricFromFlags } from "../judge-flags.js";
+import { createProgress, type ProgressBar } from "../progress.js";
+import { formatSummary } from "../summary.js";
+import { print, say } from "../terminal.js";
+
+interface ScoreFlags
+  extends JudgeFlags,
+    Pick<InputOptions, "encoding" | "idColumn" | "promptColumn" | "completionColumn"> {
+  out?: string;
+  report?: string;
+  dryRun?: boolean;
+  skipInvalid?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  rollgrade score rollouts.jsonl --out results.jsonl --report report.html
+  rollgrade score rollouts.jsonl --judge-url http://localhost:8000/v1 --judge-model NAME --dry-run`;
+
+const INVALID_ROWS_SHOWN = 5;
+
+export function registerScore(program: Command): void {
+  const command = program
+    .command("score")
+    .description("Score a file of rollouts: one result a line, in input order.")
+    .argument("<file>", "JSON Lines, JSON, CSV, TSV or Parquet, or a saved run's folder; - is standard input")
+    .option("--out <file>", "write the results here, not to standard output")
+    .option("--report <file>", "also write an HTML report")
+    .option("--dry-run", "check the file and print the most calls and tokens that it can need")
+    .option("--skip-invalid", "leave bad rows out and count them")
+    .option("--id-column <name>", "the column that names each rollout's group")
+    .option("--prompt-column <name>", "the column that holds the prompt")
+    .option("--completion-column <name>", "the column that holds the completion")
+    .option("--encoding <name>", "for text that is neither UTF-8 nor UTF-16, such as windows-1252");
+  addJudgeFlags(command);
+  command.addHelpText("after", EXAMPLES).action(async (file: string, flags: ScoreFlags) => {
+    const rubric = await rubricFromFlags(flags);
+    if (file === "-" && process.stdin.isTTY) say("Reading rollouts from the keyboard. End with Ctrl-D.");
+    await (flags.dryRun ? estimate : score)(file, rubric, flags);
+  });
+}
+
+function inputOptions({
+  encoding,
+  idColumn,
+  promptColumn,
+  completionColumn,
+  skipInvalid,
+}: ScoreFlags): InputOptions {
+  let shown = 0;
+  const onInvalid = (error: InputError): void => {
+    if (shown++ < INVALID_ROWS_SHOWN) say(`skipped ${error.message}`);
+  };
+  return {
+    encoding,
+    idColumn,
+    promptColumn,
+    completionColumn,
+    onInvalid: skipInvalid ? onInvalid : undefined,
+    onWarning: (message) => say(`warning: ${message}`),
+    signal: interruptSignal(),
+  };
+}
+
+async function estimate(file: string, rubric: Rubric, flags: ScoreFlags): Promise<void> {
+  const { estimateFile } = await import("../../data/score/estimate-file.js");
+  const found = await estimateFile(file, rubric, inputOptions(flags));
+  print(formatEstimate(found));
+  saySkipped(found.skipped);
+}
+
+function formatEstimate({ rollouts, calls, promptTokens, completionTokens, cost }: FileEstimate): string {
+  return [
+    `Rollouts: ${rollouts}. If no call fails, scoring them needs at most:`,
+    `  judge calls        ${calls}`,
+    `  prompt tokens      ${promptTokens} (estimated)`,
+    `  completion tokens  ${completionTokens}`,
+    ...(cost === undefined ? [] : [`  cost               ${Number(cost.toPrecision(3))}`]),
+  ].join("\n");
+}
+
+async function score(file: string, rubric: Rubric, flags: ScoreFlags): Promise<void> {
+  const { ScoringStoppedError, scoreFile } = await import("../../data/score/score-file.js");
+  const { out = "-", report } = flags;
+  const afterwards = report === undefined ? undefined : await reportWriter(report, [file, out]);
+  let bar: ProgressBar | undefined;
+  const scored = await scoreFile(file, rubric, {
+    ...inputOptions(flags),
+    out,
+    afterwards,
+    onProgress({ done, total, unscored }) {
+      bar ??= createProgress("rollouts", total);
+      bar.update(done, unscored ? `${unscored} unscored` : "");
+    },
+  })
+    .finally(() => bar?.finish())
+    .catch((error: unknown) => {
+      if (error instanceof ScoringStoppedError) saySummary(error.partial);
+      throw error;
+    });
+  saySummary(scored);
+  if (scored.saved) say(`Results: ${scored.saved}`);
+  if (report) say(`Report: ${report}`);
+  if (scored.summary.scored === 0)
+    throw new RollgradeError(`Nothing could be scored. ${scored.firstFailure}`);
+}
+
+/** Makes sure of the report's path now, before any judge call is paid for. */
+async function reportWriter(report: string, otherFiles: string[]): Promise<ScoreFileOptions["afterwards"]> {
+  if (report === "-" || otherFiles.some((file) => resolve(file) === resolve(report))) {
+    throw new InputError("--report needs a file of its own, such as report.html.");
+  }
+  const { openDraft } = await import("../../data/atomic-write.js");
+  await (await openDraft(report)).discard();
+  const { writeReport } = await import("../../inspect/report/index.js");
+  return (rows) => writeReport(report, rows);
+}
+
+function saySummary({ summary, skipped }: ScoredFile): void {
+  say(formatSummary(summary));
+  saySkipped(skipped);
+}
+
+function saySkipped(count: number): void {
+  if (count > 0) say(`Skipped ${count} invalid ${count === 1 ? "row" : "rows"}.`);
+}
