@@ -1,0 +1,108 @@
+import type { HttpBindings } from "@hono/node-server";
+import { type Context, Hono } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { InputError, messageOf, RollgradeError } from "../errors.js";
+import type { Admission } from "./admission.js";
+import { requireToken } from "./auth.js";
+import { RefusedError, UnavailableError } from "./errors.js";
+import type { GroupStore } from "./groups/store.js";
+import type { Metrics } from "./metrics.js";
+import type { Notify } from "./notices.js";
+import { openApiDocument } from "./openapi.js";
+import { isPiece } from "./read-entry.js";
+import type { Route } from "./route.js";
+import { ROUTES } from "./routes.js";
+import { type Scorer, scoreEntries } from "./score-entries.js";
+
+const HUNG_UP = 499;
+const NO_GROUPS =
+  "Rollouts are arriving with no group id, so the list step is left out for them. Send groupId and groupSize to apply it.";
+
+type Env = { Bindings: HttpBindings };
+
+export interface AppParts {
+  scorer: Scorer;
+  store: GroupStore;
+  admission: Admission;
+  metrics: Metrics;
+  notify: Notify;
+  token: string | undefined;
+  draining: AbortSignal;
+}
+
+export function createApp({
+  scorer,
+  store,
+  admission,
+  metrics,
+  notify,
+  token,
+  draining,
+}: AppParts): Hono<Env> {
+  const app = new Hono<Env>({ strict: false });
+  const checkOpen = (): void => {
+    if (draining.aborted) throw new UnavailableError("The server is shutting down.");
+  };
+
+  async function score(route: Route, context: Context<Env>): Promise<Response> {
+    const ticket = admission.ticket();
+    try {
+      checkOpen();
+      const job = route.read(await ticket.readJson(context.env.incoming), scorer.rubric, ticket.admit);
+      if (!job.groupRules && !job.entries.every(isPiece)) notify("no groups", NO_GROUPS, Infinity);
+      const reply = route.write(await scoreEntries(scorer, job, context.req.raw.signal));
+      return context.body(JSON.stringify(reply), 200, { "Content-Type": "application/json" });
+    } catch (error) {
+      if (context.req.raw.signal.aborted) return new Response(null, { status: HUNG_UP });
+      throw error;
+    } finally {
+      ticket.release();
+    }
+  }
+
+  app.use(async (context, next) => {
+    const began = performance.now();
+    await next();
+    const route = ROUTES.find(({ path }) => path === context.req.path);
+    if (route) metrics.countRequest(route.path, context.res.status, (performance.now() - began) / 1000);
+    if (draining.aborted) context.header("Connection", "close");
+  });
+  app.get("/healthz", async (context) => {
+    checkOpen();
+    await store.ping();
+    return context.json({ status: "ok" });
+  });
+  app.use(requireToken(token));
+  app.get("/metrics", (context) =>
+    context.body(metrics.render(), 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" }),
+  );
+  app.get("/openapi.json", (context) => context.json(openApiDocument(ROUTES, token !== undefined)));
+  for (const route of ROUTES) {
+    app.post(route.path, (context) => score(route, context));
+    app.all(route.path, (context) => {
+      context.header("Allow", "POST");
+      throw new RefusedError(405, `${route.path} takes POST.`);
+    });
+  }
+  app.all("*", () => {
+    throw new RefusedError(404, `No such route. POST to ${ROUTES.map(({ path }) => path).join(", ")}.`);
+  });
+
+  app.onError((error, context) => {
+    const status = statusOf(error);
+    const field = error instanceof InputError ? error.field : undefined;
+    // Trainers throw an error's body away, so the operator must learn of it here.
+    notify(`status ${status}`, `Answered ${status}: ${status === 500 ? error.stack : messageOf(error)}`);
+    if (status === 503) context.header("Retry-After", "1");
+    const message = status === 500 ? "The server failed; its log says why." : error.message;
+    return context.json({ error: { message, field } }, status as ContentfulStatusCode);
+  });
+  return app;
+}
+
+function statusOf(error: Error): number {
+  if (error instanceof RefusedError) return error.status;
+  if (error instanceof InputError) return 400;
+  if (error instanceof UnavailableError || error.cause instanceof UnavailableError) return 503;
+  return error instanceof RollgradeError ? 502 : 500;
+}

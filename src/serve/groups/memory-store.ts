@@ -1,0 +1,43 @@
+import { EventEmitter } from "node:events";
+import type { GroupStore } from "./store.js";
+
+export function memoryGroupStore(): GroupStore {
+  const records = new Map<string, { fields: Map<string, string>; expiry: NodeJS.Timeout }>();
+  const leases = new Map<string, string>();
+  const calls = new EventEmitter().setMaxListeners(0);
+
+  const touch = (key: string, ttlMs: number): Map<string, string> => {
+    const record = records.get(key);
+    clearTimeout(record?.expiry);
+    const fields = record?.fields ?? new Map<string, string>();
+    records.set(key, { fields, expiry: setTimeout(() => records.delete(key), ttlMs).unref() });
+    return fields;
+  };
+
+  return {
+    shared: false,
+    async claim(key, field, value, ttlMs) {
+      const fields = touch(key, ttlMs);
+      const held = fields.get(field) ?? value;
+      fields.set(field, held);
+      return held;
+    },
+    put: async (key, field, value, ttlMs) => void touch(key, ttlMs).set(field, value),
+    fields: async (key) => [...(records.get(key)?.fields.keys() ?? [])],
+    read: async (key, fields) => fields.map((field) => records.get(key)?.fields.get(field)),
+    // In one process no owner can die without releasing, so leases need no expiry.
+    async hold(lease, owner) {
+      if (!leases.has(lease)) leases.set(lease, owner);
+      return leases.get(lease) === owner;
+    },
+    async release(lease, owner) {
+      if (leases.get(lease) === owner) leases.delete(lease);
+    },
+    notify: async (key) => void calls.emit(key),
+    listen(key, listener) {
+      calls.on(key, listener);
+      return () => calls.off(key, listener);
+    },
+    ping: async () => {},
+  };
+}

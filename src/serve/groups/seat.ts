@@ -1,0 +1,110 @@
+import { randomUUID } from "node:crypto";
+import type { Rollout } from "../../reward/rollout.js";
+import { digest } from "../digest.js";
+import { RefusedError } from "../errors.js";
+import type { GroupStore } from "./store.js";
+
+/** How long a group is remembered after its wait, for retries and latecomers. Above every trainer's time-out. */
+const MEMORY_MS = 300_000;
+const LEASE_MS = 10_000;
+
+/** One member of a group that arrives in pieces. */
+export interface Piece {
+  rollout: Rollout;
+  groupId: string | number;
+  groupSize: number;
+  memberIndex?: number;
+  /** Where the request holds it, for error messages. */
+  path: string;
+}
+
+/** What the first member fixes for all. */
+interface Terms {
+  id: string;
+  size: number;
+  deadline: number;
+}
+
+/**
+ * A member's place in its group's record. Per member the record has the fields `text` (a digest), `draft`
+ * (what is known without the judge), `score`, `roster` and `answered`; per group, `terms` and `roster`.
+ */
+export interface Seat {
+  key: string;
+  index: number;
+  terms: Terms;
+  claim(field: string, value: string): Promise<string>;
+  /** Writes the terms and the text again, after the store has lost them. */
+  restore(): Promise<void>;
+  /** Of all the copies of a member that are waiting, one holds the seat, and that one has it judged. */
+  hold(): Promise<boolean>;
+  release(): Promise<void>;
+}
+
+export async function takeSeat(store: GroupStore, piece: Piece, waitMs: number): Promise<Seat> {
+  const { groupId, groupSize, memberIndex, path } = piece;
+  const { prompt, completion, info, finishReason } = piece.rollout;
+  const text = digest([prompt, completion, info, finishReason]);
+  const owner = randomUUID();
+  const ttlMs = waitMs + MEMORY_MS;
+  const name = JSON.stringify(groupId);
+
+  async function open(key: string): Promise<(index: number) => Seat> {
+    const claim: Seat["claim"] = (field, value) => store.claim(key, field, value, ttlMs);
+    const proposal: Terms = { id: owner.slice(-12), size: groupSize, deadline: Date.now() + waitMs };
+    const agreed = await claim("terms", JSON.stringify(proposal));
+    const terms = JSON.parse(agreed) as Terms;
+    if (terms.size !== groupSize) {
+      const fault = `is ${groupSize}, but group ${name} was declared with ${terms.size} members`;
+      throw new RefusedError(409, `${path}.groupSize: ${fault}`, `${path}.groupSize`);
+    }
+    return (index) => ({
+      key,
+      index,
+      terms,
+      claim,
+      restore: async () => void (await Promise.all([claim("terms", agreed), claim(`text:${index}`, text)])),
+      hold: () => store.hold(`${key}:${index}`, owner, LEASE_MS),
+      release: () => store.release(`${key}:${index}`, owner),
+    });
+  }
+
+  const fits = async (seat: Seat): Promise<boolean> =>
+    (await seat.claim(`text:${seat.index}`, text)) === text;
+
+  /** Equal texts may be siblings, so a member with no index is a retry only if its first copy has hung up. */
+  async function findSeat(key: string): Promise<Seat | undefined> {
+    const seatAt = await open(key);
+    const indices = Array.from({ length: groupSize }, (_, index) => index);
+    const texts = await store.read(
+      key,
+      indices.map((index) => `text:${index}`),
+    );
+    const candidates = [text, undefined].flatMap((wanted) =>
+      indices.filter((index) => texts[index] === wanted),
+    );
+    for (const seat of candidates.map(seatAt)) {
+      if (!(await seat.hold())) continue;
+      const [answered] = await store.read(key, [`answered:${seat.index}`]);
+      if (!answered && (await fits(seat))) return seat;
+      await seat.release();
+    }
+    return undefined;
+  }
+
+  const base = `group:${digest(groupId)}`;
+  if (memberIndex !== undefined) {
+    const seat = (await open(base))(memberIndex);
+    if (await fits(seat)) return seat;
+    const fault = `group ${name} already has another rollout as member ${memberIndex}`;
+    const cure = "give each group an id of its own, made of the run, the step and the example";
+    throw new RefusedError(409, `${path}.memberIndex: ${fault}; ${cure}`, `${path}.memberIndex`);
+  }
+  // An id that lives in a dataset comes round again in every epoch, so a full group makes way for the next.
+  const rounds = `${base}:rounds`;
+  for (let round = Number(await store.claim(rounds, "current", "0", ttlMs)); ; round++) {
+    const seat = await findSeat(`${base}:round-${round}`);
+    if (seat) return seat;
+    await store.put(rounds, "current", String(round + 1), ttlMs);
+  }
+}

@@ -1,0 +1,94 @@
+import type { Rollout } from "../../reward/rollout.js";
+import type { Assembly } from "./assembler.js";
+import type { Seat } from "./seat.js";
+
+/** How often a waiting member renews its lease and makes up for lost wake-up calls. */
+const LOOK_EVERY_MS = 2000;
+
+/**
+ * Has the member judged, unless another copy of it is, and waits until the group is due.
+ * Returns the roster: for each member that has arrived, the field with its score, or else with its draft.
+ */
+export async function waitForGroup(
+  { rubric, store, waitMs, draining }: Assembly,
+  seat: Seat,
+  rollout: Rollout,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const { key, index, terms } = seat;
+  // Another replica's clock may run ahead.
+  const deadline = Math.min(terms.deadline, Date.now() + waitMs);
+  const alarm = createAlarm();
+  const stop = new AbortController();
+  const stopListening = store.listen(key, alarm.ring);
+  for (const source of [signal, draining]) source.addEventListener("abort", alarm.ring);
+
+  let judging = false;
+  let score: string | undefined;
+  const judge = (): void => {
+    judging = true;
+    rubric
+      .scoreRollout(rollout, { signal: stop.signal })
+      .then((scored) => {
+        score = JSON.stringify(scored);
+      })
+      .catch((error: unknown) => stop.abort(error))
+      .finally(alarm.ring);
+  };
+
+  try {
+    for (;;) {
+      signal.throwIfAborted();
+      stop.signal.throwIfAborted();
+      const [held, fields] = await Promise.all([seat.hold(), store.fields(key).then((all) => new Set(all))]);
+      if (!fields.has(`draft:${index}`)) {
+        await seat.restore();
+        await seat.claim(`draft:${index}`, JSON.stringify(rubric.scoreUnjudged(rollout)));
+      }
+      const now = Date.now();
+      if (fields.has(`score:${index}`)) {
+        const roster = rosterOf(fields, terms.size);
+        const judged = roster.filter((field) => field.startsWith("score:")).length;
+        const noMoreCanCome = draining.aborted && !store.shared && judged === roster.length;
+        if (judged === terms.size || fields.has("roster") || now >= deadline || noMoreCanCome) return roster;
+      } else if (score) {
+        await seat.claim(`score:${index}`, score);
+        continue;
+      } else if (held && !judging) judge();
+      await alarm.sleep(now < deadline ? Math.min(LOOK_EVERY_MS, deadline - now) : LOOK_EVERY_MS);
+    }
+  } finally {
+    stop.abort();
+    stopListening();
+    for (const source of [signal, draining]) source.removeEventListener("abort", alarm.ring);
+  }
+}
+
+function rosterOf(fields: ReadonlySet<string>, size: number): string[] {
+  return Array.from({ length: size }).flatMap(
+    (_, index) => [`score:${index}`, `draft:${index}`].find((field) => fields.has(field)) ?? [],
+  );
+}
+
+/** A sleep that ends early when rung, even if it was rung just before. */
+function createAlarm(): { ring(): void; sleep(ms: number): Promise<void> } {
+  let rung = false;
+  let wake: (() => void) | undefined;
+  return {
+    ring() {
+      rung = true;
+      wake?.();
+    },
+    async sleep(ms) {
+      let timer: NodeJS.Timeout | undefined;
+      if (!rung) {
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+          timer = setTimeout(resolve, ms);
+        });
+      }
+      clearTimeout(timer);
+      rung = false;
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import { UnavailableError } from "../errors.js";
+import type { GroupStore } from "../groups/store.js";
+import type { Link } from "./link.js";
+
+const WRITE = `
+  redis.call(ARGV[1], KEYS[1], ARGV[2], ARGV[3])
+  redis.call('PEXPIRE', KEYS[1], ARGV[4])
+  return redis.call('HGET', KEYS[1], ARGV[2])`;
+
+const HOLD = `
+  local owner = redis.call('GET', KEYS[1])
+  if owner and owner ~= ARGV[1] then return 0 end
+  redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
+  return 1`;
+
+const RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end";
+
+export function redisGroupStore(link: Link): GroupStore {
+  const { redis, key, patiently, messages } = link;
+  const write = link.script<string>(WRITE);
+  const hold = link.script<number>(HOLD);
+  const release = link.script<void>(RELEASE);
+  return {
+    shared: true,
+    claim: (name, field, value, ttlMs) =>
+      patiently(write([key(name)], ["HSETNX", field, value, Math.ceil(ttlMs)])),
+    async put(name, field, value, ttlMs) {
+      await patiently(write([key(name)], ["HSET", field, value, Math.ceil(ttlMs)]));
+    },
+    fields: (name) => patiently(redis.hkeys(key(name))),
+    async read(name, fields) {
+      return (await patiently(redis.hmget(key(name), ...fields))).map((value) => value ?? undefined);
+    },
+    hold: async (lease, owner, ttlMs) => (await patiently(hold([key(lease)], [owner, ttlMs]))) === 1,
+    release: (lease, owner) => patiently(release([key(lease)], [owner])),
+    notify: async (name) => void (await patiently(redis.publish(key("all"), name))),
+    listen(name, listener) {
+      messages.on(name, listener);
+      return () => messages.off(name, listener);
+    },
+    async ping() {
+      if (redis.status !== "ready") throw new UnavailableError("Redis is out of reach.");
+      await patiently(redis.ping());
+    },
+  };
+}

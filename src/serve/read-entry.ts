@@ -1,0 +1,29 @@
+import { InputError } from "../errors.js";
+import type { Rollout } from "../reward/rollout.js";
+import type { Rubric } from "../reward/types.js";
+import { validate } from "../validate.js";
+import type { Piece } from "./groups/seat.js";
+import { pieceSchema } from "./wire.js";
+
+/** A checked rollout: either its whole group is in the request, or it is a piece of one. */
+export type Entry = Piece | { rollout: Rollout };
+
+export const isPiece = (entry: Entry): entry is Piece => "groupId" in entry;
+
+export function readEntry(rubric: Rubric, rollout: unknown, path: string): Entry {
+  rubric.check(rollout, path);
+  const { groupId, groupSize, memberIndex } = validate(pieceSchema, rollout, path);
+  if (groupId == null && groupSize == null && memberIndex == null) return { rollout };
+  const fault = (name: string, message: string): InputError =>
+    new InputError(`${path}.${name}: ${message}`, { field: `${path}.${name}` });
+  if (groupId == null || groupSize == null) {
+    throw fault(
+      groupId == null ? "groupId" : "groupSize",
+      "a group in pieces needs both groupId and groupSize",
+    );
+  }
+  if (memberIndex != null && memberIndex >= groupSize) {
+    throw fault("memberIndex", `is ${memberIndex}, but members are numbered from 0 to ${groupSize - 1}`);
+  }
+  return { rollout, groupId, groupSize, memberIndex: memberIndex ?? undefined, path };
+}
