@@ -1,0 +1,117 @@
+import { resolve } from "node:path";
+import { type Command, Option } from "commander";
+import type { EvalProgress, RunOutput } from "../../env/index.js";
+import { InputError, RollgradeError } from "../../errors.js";
+import { interruptSignal } from "../interrupt.js";
+import { addJudgeFlags, type JudgeFlags, rubricFromFlags } from "../judge-flags.js";
+import { createProgress, type ProgressBar } from "../progress.js";
+import { formatSummary } from "../summary.js";
+import { say } from "../terminal.js";
+import {
+  addGenerationFlags,
+  environmentOptions,
+  type GenerationFlags,
+  generationOptions,
+} from "./eval-flags.js";
+
+interface EvalFlags extends JudgeFlags, GenerationFlags {
+  out: string;
+  report?: string;
+  retry?: boolean;
+  rescore?: string;
+}
+
+const EXAMPLES = `
+Examples:
+  rollgrade eval --dataset sample --styles sample --examples 8 --rollouts 4 --out runs/first \\
+    --policy-url http://localhost:8000/v1 --policy-model POLICY \\
+    --judge-url http://localhost:8001/v1 --judge-model JUDGE
+  rollgrade eval --rescore runs/first --out runs/classic --rules classic \\
+    --judge-url http://localhost:8001/v1 --judge-model JUDGE`;
+
+export function registerEval(program: Command): void {
+  const command = addGenerationFlags(
+    program
+      .command("eval")
+      .description("Generate rollouts from a dataset and score them into a folder. Run again, it resumes."),
+  );
+  const rescore = new Option("--rescore <dir>", "score this saved run again into --out, without generating");
+  rescore.conflicts(command.options.map((option) => option.attributeName()));
+  command
+    .optionsGroup("Run:")
+    .requiredOption("--out <dir>", "the folder for results.jsonl and metadata.json")
+    .option("--report <file>", "also write an HTML report")
+    .option("--retry", "also score unscored rows again, and generate error rows again")
+    .addOption(rescore);
+  addJudgeFlags(command).addHelpText("after", EXAMPLES).action(evaluate);
+}
+
+async function evaluate(flags: EvalFlags): Promise<void> {
+  const { out, report, retry } = flags;
+  const { loadEnvironment, readResults, rescoreRun } = await import("../../env/index.js");
+  const source = flags.rescore ?? {
+    environment: environmentOptions(flags),
+    generation: generationOptions(flags),
+  };
+  const rubric = await rubricFromFlags(flags);
+  if (report !== undefined) await checkReportPath(report, out);
+  const signal = interruptSignal();
+
+  let bar: ProgressBar | undefined;
+  let started = false;
+  const onProgress = (progress: EvalProgress): void => {
+    if (!bar && progress.done > 0) say(`Resuming: ${progress.done} of ${progress.total} rollouts are done.`);
+    bar ??= createProgress("rollouts", progress.total, progress.done);
+    bar.update(progress.done, noteOn(progress));
+    started ||= progress.done > 0;
+  };
+  const shared = { out, retry, signal, onProgress };
+  const running =
+    typeof source === "string"
+      ? rescoreRun(source, { ...shared, rubric })
+      : loadEnvironment({ ...source.environment, rubric, signal, onNotice: say }).then((environment) =>
+          environment.run({ ...source.generation, ...shared }),
+        );
+  const output = await running
+    .finally(() => bar?.finish())
+    .catch((error: unknown) => {
+      if (started || (bar && signal.aborted))
+        say(`What is done is kept in ${out}. The same command resumes.`);
+      throw error;
+    });
+
+  sayOutcome(output, out);
+  if (report !== undefined) {
+    const { writeReport } = await import("../../inspect/report/index.js");
+    await writeReport(report, readResults(out));
+    say(`Report: ${report}`);
+  }
+  if (output.summary.scored === 0)
+    throw new RollgradeError(`Nothing could be scored. ${output.firstFailure}`);
+}
+
+/** Before anything is generated, so that a bad path is not found only at the end. */
+async function checkReportPath(report: string, out: string): Promise<void> {
+  const taken = ["", "results.jsonl", "metadata.json"].map((name) => resolve(out, name));
+  if (report === "-" || taken.includes(resolve(report))) {
+    throw new InputError("--report needs a file of its own, such as report.html.");
+  }
+  const { openDraft } = await import("../../data/atomic-write.js");
+  await (await openDraft(report)).discard();
+}
+
+function noteOn({ meanReward, unscored, errors }: EvalProgress): string {
+  const notes = [
+    meanReward !== null && `mean reward ${meanReward.toFixed(3)}`,
+    unscored > 0 && `${unscored} unscored`,
+    errors > 0 && `${errors} failed`,
+  ];
+  return notes.filter(Boolean).join(", ");
+}
+
+function sayOutcome({ summary, errors, firstFailure }: RunOutput, out: string): void {
+  say(formatSummary(summary));
+  if (errors > 0) say(`Failed generations: ${errors}. They are error rows, outside the figures above.`);
+  if (firstFailure) say(`Add --retry to try the rows with no reward again. The first: ${firstFailure}`);
+  say(`Results: ${out}`);
+}

@@ -1,0 +1,74 @@
+import { z } from "zod";
+import type { DatasetOptions, DatasetSource, StylesSource } from "../data/dataset.js";
+import { InputError } from "../errors.js";
+import type { RubricOptions } from "../reward/options.js";
+import { createRubric } from "../reward/rubric.js";
+import type { Rubric } from "../reward/types.js";
+import { validate } from "../validate.js";
+import { seedSchema } from "./generate-options.js";
+
+/** Every option of `createRubric` can be given here too, unless a ready `rubric` is. */
+export interface EnvironmentOptions extends DatasetOptions, RubricOptions {
+  dataset: DatasetSource;
+  /** By default every example has the style "You are a helpful assistant." */
+  styles?: StylesSource;
+  /** Names of the length bands that examples cycle through: `verbose`, `terse`, `medium` by default. */
+  lengths?: readonly string[];
+  /** Decides each example's style, and which prompts `evalShare` holds out. 0 by default. */
+  seed?: number;
+  /** A dataset for evaluation. Its prompts are taken out of the training set. */
+  evalDataset?: DatasetSource;
+  /** The split for evaluation, of `evalDataset` or else of `dataset`. */
+  evalSplit?: string;
+  /** The share of `dataset`'s prompts to hold out for evaluation. */
+  evalShare?: number;
+  rubric?: Rubric;
+  /** Told what the user should know of the dataset. By default it goes to standard error. */
+  onNotice?: (message: string) => void;
+}
+
+export const rubricSchema = z.custom<Rubric>(
+  (value) => typeof (value as Partial<Rubric> | null)?.scoreRollout === "function",
+  "needs what createRubric returns",
+);
+
+const name = z.string().min(1).optional();
+const source = <Source>(advice: string) =>
+  z.custom<Source>((value) => value !== undefined && value !== null && value !== "", advice);
+const datasetSource = source<DatasetSource>('needs rows, a path, a Hub dataset or "sample"');
+
+const ownSchema = z.object({
+  dataset: datasetSource,
+  styles: source<StylesSource>('needs an array, a path or "sample"').optional(),
+  lengths: z.array(z.string()).min(1).default(["verbose", "terse", "medium"]),
+  seed: seedSchema.default(0),
+  evalDataset: datasetSource.optional(),
+  evalSplit: name,
+  evalShare: z.number().gt(0).lt(1).optional(),
+  promptColumn: name,
+  encoding: name,
+  split: name,
+  config: name,
+  revision: name,
+  signal: z.instanceof(AbortSignal).optional(),
+  rubric: rubricSchema.optional(),
+  onNotice: z.custom<(message: string) => void>((value) => typeof value === "function").optional(),
+});
+
+export type EnvironmentSettings = z.output<typeof ownSchema> & { rubric: Rubric };
+
+export function settleOptions(options: EnvironmentOptions): EnvironmentSettings {
+  const own = validate(ownSchema, options, "options");
+  if (own.evalShare !== undefined && (own.evalDataset ?? own.evalSplit) !== undefined) {
+    const field = "options.evalShare";
+    throw new InputError(`${field}: give either a share or an evaluation dataset or split`, { field });
+  }
+  const rest = Object.entries(options).filter(
+    ([key, value]) => value !== undefined && !Object.hasOwn(ownSchema.shape, key),
+  );
+  if (own.rubric && rest[0]) {
+    const field = `options.${rest[0][0]}`;
+    throw new InputError(`${field}: not an option beside a ready rubric; give it to createRubric`, { field });
+  }
+  return { ...own, rubric: own.rubric ?? createRubric(Object.fromEntries(rest)) };
+}

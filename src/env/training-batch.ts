@@ -1,0 +1,133 @@
+import { z } from "zod";
+import type { ResultRow } from "../data/result-row.js";
+import type { AdvantageOptions } from "../reward/advantages.js";
+import { describeGroup, groupIndices } from "../reward/group-result.js";
+import type { ExampleId } from "../reward/rollout.js";
+import { validate } from "../validate.js";
+import { type BatchTokenizer, tokensOfRow } from "./row-tokens.js";
+import type { RolloutTokens } from "./types.js";
+import { estimatorOf, zeroRewards } from "./zero-rewards.js";
+
+/** `advantage` and `epsilon` matter only to `zeroTruncated`, which otherwise infers them from the rows. */
+export interface TrainingBatchOptions extends AdvantageOptions {
+  tokenizer?: BatchTokenizer;
+  /** Prompt and completion tokens together. A longer completion is cut, and counts as truncated. */
+  maxLength?: number;
+  /** Give truncated completions a mask of zeros. */
+  maskTruncated?: boolean;
+  /** Give truncated completions reward 0, and work their groups' advantages out again. */
+  zeroTruncated?: boolean;
+  /** Leave out the groups that teach nothing. */
+  dropUninformative?: boolean;
+}
+
+/** Parallel arrays, one entry for each kept rollout, in input order. Nothing is padded. */
+export interface TrainingBatch {
+  /** Each entry's position among the rows that were given. */
+  indices: number[];
+  exampleIds: ExampleId[];
+  promptIds: number[][];
+  /** All zeros: no loss is taken on the prompt. */
+  promptMask: number[][];
+  completionIds: number[][];
+  completionMask: number[][];
+  /** Null where the server did not give one for every token. */
+  completionLogprobs: (number[] | null)[];
+  rewards: number[];
+  advantages: number[];
+  /** Cut by the policy's token limit or by `maxLength`. */
+  truncated: boolean[];
+  /** How many rows were left out, by cause. */
+  dropped: { errors: number; unscored: number; promptTooLong: number; uninformative: number };
+}
+
+const isTokenizer = (value: unknown): boolean =>
+  ["encodePrompt", "encodeCompletion"].every((method) => typeof Object(value)[method] === "function");
+
+const optionsSchema = z.strictObject({
+  tokenizer: z.custom<BatchTokenizer>(isTokenizer, "needs { encodePrompt, encodeCompletion }").optional(),
+  maxLength: z.int().positive().optional(),
+  maskTruncated: z.boolean().optional(),
+  zeroTruncated: z.boolean().optional(),
+  dropUninformative: z.boolean().optional(),
+  advantage: z.enum(["grpo", "dr-grpo", "rloo"]).optional(),
+  epsilon: z.number().min(0).optional(),
+});
+const rowsSchema = z.array(
+  z.object({ status: z.enum(["scored", "unscored"], "missing; score the rollouts first") }),
+  "expected scored rows, or what generate returns",
+);
+
+interface Entry {
+  index: number;
+  row: ResultRow;
+  tokens: RolloutTokens;
+  truncated: boolean;
+}
+
+/** Turns scored rows into what a policy-gradient step needs. A row with no reward is left out, never given 0. */
+export function toTrainingBatch(
+  source: readonly ResultRow[] | { results: readonly ResultRow[] },
+  options: TrainingBatchOptions = {},
+): TrainingBatch {
+  const settings = validate(optionsSchema, options, "options");
+  const { tokenizer, maxLength = Number.POSITIVE_INFINITY, advantage, epsilon } = settings;
+  const rows: readonly ResultRow[] = Object(source).results ?? source;
+  validate(rowsSchema, rows, "rows");
+
+  const entries = rows.flatMap((row, index): Entry[] => {
+    if (row.error !== undefined) return [];
+    const tokens = tokensOfRow(row, tokenizer, `rows[${index}]`);
+    const tooLong = tokens.promptIds.length + tokens.completionIds.length > maxLength;
+    return [{ index, row, tokens, truncated: tooLong || row.finishReason === "length" }];
+  });
+  const groups = groupIndices(entries.map(({ row }) => row)).map((positions) =>
+    positions.map((position) => entries[position] as Entry),
+  );
+  if (settings.zeroTruncated) zeroTruncated(groups, { advantage, epsilon });
+
+  const dropped = { errors: rows.length - entries.length, unscored: 0, promptTooLong: 0, uninformative: 0 };
+  const kept = groups.flatMap((group) => {
+    const uninformative = settings.dropUninformative && describeGroup(rowsOf(group), []).teachesNothing;
+    return group.filter(({ row, tokens }) => {
+      if (row.reward === null) dropped.unscored++;
+      else if (tokens.promptIds.length >= maxLength) dropped.promptTooLong++;
+      else if (uninformative) dropped.uninformative++;
+      else return true;
+      return false;
+    });
+  });
+  kept.sort((a, b) => a.index - b.index);
+
+  const cut = (values: number[], { tokens }: Entry): number[] =>
+    values.slice(0, maxLength - tokens.promptIds.length);
+  return {
+    indices: kept.map(({ index }) => index),
+    exampleIds: kept.map(({ row }) => row.exampleId),
+    promptIds: kept.map(({ tokens }) => [...tokens.promptIds]),
+    promptMask: kept.map(({ tokens }) => tokens.promptIds.map(() => 0)),
+    completionIds: kept.map((entry) => cut(entry.tokens.completionIds, entry)),
+    completionMask: kept.map((entry) =>
+      cut(entry.tokens.completionIds, entry).fill(settings.maskTruncated && entry.truncated ? 0 : 1),
+    ),
+    completionLogprobs: kept.map((entry) =>
+      entry.tokens.logprobs ? cut(entry.tokens.logprobs, entry) : null,
+    ),
+    rewards: kept.map(({ row }) => row.reward as number),
+    advantages: kept.map(({ row }) => row.advantage),
+    truncated: kept.map(({ truncated }) => truncated),
+    dropped,
+  };
+}
+
+const rowsOf = (group: readonly Entry[]): ResultRow[] => group.map(({ row }) => row);
+
+function zeroTruncated(groups: readonly Entry[][], given: AdvantageOptions): void {
+  const estimator = estimatorOf(groups.map(rowsOf), given);
+  for (const group of groups) {
+    const chosen = group.map(({ truncated }) => truncated);
+    if (!chosen.includes(true)) continue;
+    const rows = zeroRewards(rowsOf(group), chosen, estimator);
+    for (const [position, entry] of group.entries()) entry.row = rows[position] as ResultRow;
+  }
+}
