@@ -1,5 +1,5 @@
 import { InputError } from "../errors.js";
-import { ModelError, type OpenaiModel } from "../model/index.js";
+import { ModelError, type OpenaiModel, type ServerKind } from "../model/index.js";
 import type { CallContext } from "../model/types.js";
 import { type Candidate, readCompletion } from "./completion-reply.js";
 import { type CopyPrompt, createCopyPrompts } from "./copy-prompts.js";
@@ -20,14 +20,20 @@ const LIST_LENGTHS = [100, 20, 5];
 /** For base models: show the token again and again, and see how likely the model is to go on with it. */
 export function copyMethod(model: OpenaiModel, { texts, bos, body }: CopySettings): ScanMethod {
   const promptsFor = createCopyPrompts(texts, bos);
+  const unwritable = texts.flatMap((text, id) => (text === undefined ? [[id, -100]] : []));
+  const dialects: Partial<Record<ServerKind, object>> = {
+    vllm: { return_tokens_as_token_ids: true },
+    // It fails a reply that holds part of a character. Its logprobs are taken before any bias.
+    "llama.cpp": { logit_bias: Object.fromEntries(unwritable) },
+  };
   let lengths = LIST_LENGTHS;
 
   async function complete(prompt: CopyPrompt, context: CallContext): Promise<unknown> {
     const [logprobs, ...shorter] = lengths;
-    const byId = (await model.server(context)) === "vllm" ? { return_tokens_as_token_ids: true } : {};
+    const dialect = dialects[await model.server(context)];
     const request = { prompt: prompt.ids, max_tokens: prompt.positions, temperature: 0, logprobs };
     try {
-      return await model.post("completions", { ...request, ...byId, ...body }, context);
+      return await model.post("completions", { ...request, ...dialect, ...body }, context);
     } catch (error) {
       const rejected = error instanceof ModelError && error.kind === "rejected";
       if (!rejected || !/log[ _]?prob/i.test(error.message)) throw error;

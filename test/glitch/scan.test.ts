@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { estimateGlitchScan, readGlitchScan, reclassifyGlitchScan, scanGlitchTokens } from "rollgrade/glitch";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { ROOT, scratchFolder } from "../support/cli.js";
 import { linesIn, plantedScan, replyOf, verdicts } from "./planted.js";
 
@@ -9,7 +9,12 @@ const WORDS = Array.from({ length: 60 }, (_, n) => `word${n}`);
 
 describe("a scan", () => {
   it("keeps to its concurrency and reports progress", async () => {
-    const { options, server } = await plantedScan({}, { latencyMs: 20 });
+    const fourAtOnce = () => vi.waitUntil(() => server.maxInFlight >= 4, { timeout: 60_000 });
+    const reply = async ({ index, body }) => {
+      if (index > 0) await fourAtOnce();
+      return replyOf(body.messages[1].content);
+    };
+    const { options, server } = await plantedScan({}, { reply, latencyMs: 5 });
     const seen = [];
     await scanGlitchTokens({ ...options, tokens: WORDS, concurrency: 4, onProgress: (p) => seen.push(p) });
     expect(server.maxInFlight).toBe(4);
