@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import "./scripts/build-report-page.mjs";
 
 const src = fileURLToPath(new URL("./src", import.meta.url));
 

@@ -79,37 +79,40 @@ function unscoredPolicy(text: string): string | number {
 
 export async function rubricFromFlags(flags: JudgeFlags, extras: RubricExtras = {}): Promise<Rubric> {
   const { createRubric } = await import("../index.js");
-  const { judge: judgeConfig, ...config } = flags.config
-    ? await readConfig(flags.config)
-    : { judge: undefined };
-  const own = config as RubricOptions;
-  const { concurrency, rules, schedule, exhaustive, reasoning, advantage, onUnscored, maxUnscoredShare } =
-    flags;
-  const budget = given({ calls: flags.maxCalls, tokens: flags.maxJudgeTokens });
+  const options = await rubricOptionsFromFlags(flags, extras);
   try {
-    return createRubric({
-      ...own,
-      ...given({
-        concurrency,
-        rules,
-        schedule,
-        exhaustive,
-        reasoning,
-        advantage,
-        onUnscored,
-        maxUnscoredShare,
-      }),
-      ...given({
-        limiter: extras.limiter,
-        passes: extras.passes && [...(own.passes ?? []), ...extras.passes],
-      }),
-      ...(Object.keys(budget).length > 0 && { budget: { ...own.budget, ...budget } }),
-      judge: await judgeFromFlags(flags, judgeConfig, extras),
-    });
+    return createRubric(options);
   } catch (error) {
     if (!(error instanceof InputError) || !flags.config) throw error;
     throw new InputError(`${flags.config}: ${error.message}`, { field: error.field });
   }
+}
+
+export async function rubricOptionsFromFlags(
+  flags: JudgeFlags,
+  extras: RubricExtras = {},
+): Promise<RubricOptions> {
+  const config = flags.config ? await readConfig(flags.config) : {};
+  const own = config as RubricOptions;
+  const { concurrency, rules, schedule, exhaustive, reasoning, advantage, onUnscored, maxUnscoredShare } =
+    flags;
+  const budget = given({ calls: flags.maxCalls, tokens: flags.maxJudgeTokens });
+  return {
+    ...own,
+    ...given({
+      concurrency,
+      rules,
+      schedule,
+      exhaustive,
+      reasoning,
+      advantage,
+      onUnscored,
+      maxUnscoredShare,
+    }),
+    ...given({ limiter: extras.limiter, passes: extras.passes && [...(own.passes ?? []), ...extras.passes] }),
+    ...(Object.keys(budget).length > 0 && { budget: { ...own.budget, ...budget } }),
+    judge: await judgeFromFlags(flags, config.judge, extras),
+  };
 }
 
 async function judgeFromFlags(flags: JudgeFlags, config: unknown, extras: RubricExtras): Promise<Judge> {

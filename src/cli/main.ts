@@ -4,6 +4,7 @@ import { InputError, messageOf, RollgradeError } from "../errors.js";
 import { registerAudit } from "./commands/audit.js";
 import { registerCalibrate } from "./commands/calibrate.js";
 import { registerEval } from "./commands/eval.js";
+import { registerExport } from "./commands/export.js";
 import { registerGlitch } from "./commands/glitch.js";
 import { registerReport } from "./commands/report.js";
 import { registerScore } from "./commands/score.js";
@@ -22,6 +23,7 @@ const program = new Command("rollgrade")
 
 registerScore(program);
 registerEval(program);
+registerExport(program);
 registerReport(program);
 registerCalibrate(program);
 registerAudit(program);

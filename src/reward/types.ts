@@ -69,7 +69,7 @@ export interface ScoreOptions {
   via?: (group: Rollout[], signal: AbortSignal) => Promise<RolloutScore[]>;
 }
 
-export type RolloutStepOptions = Pick<ScoreOptions, "signal" | "sample">;
+export type RolloutStepOptions = Pick<ScoreOptions, "signal" | "sample" | "onProgress">;
 
 /** What `onUnscored` may do with a rollout whose verdict could not be had. */
 export type OnUnscored = "null" | "throw" | "mean" | "classic" | number;

@@ -19,7 +19,7 @@ const FENCE_LINE = /^[ \t]{0,12}```[^`\n]{0,40}$/gm;
 const DANGLING =
   /(?:[,(、，]|\b(?:the|an|and|or|but|of|with|because|which|whose|their|its|your|such as|than)|[a-z] a)$/;
 // Lines that may rightly end with no full stop: items, headings, table rows, formulas, addresses.
-const NOT_A_SENTENCE = /^\s*(?:[-*+•#|>]|\d{1,4}[.)])|[=|#]|https?:/;
+const NOT_A_SENTENCE = /^\s*(?:[-*+•#|>]|(?:\d{1,4}|[A-Za-z])[.)])|[=|#]|https?:/;
 
 function isCutOff(text: string): boolean {
   if ((text.match(FENCE_LINE)?.length ?? 0) % 2 === 1 && !text.trimEnd().endsWith("```")) return true;
@@ -27,7 +27,7 @@ function isCutOff(text: string): boolean {
   const line = tail.slice(tail.lastIndexOf("\n") + 1);
   const words = line.split(" ").length;
   if (words > 3 && DANGLING.test(line)) return true;
-  if (!/[\p{L}\p{N}]$/u.test(line) || NOT_A_SENTENCE.test(line)) return false;
+  if (!/\p{L}$/u.test(line) || NOT_A_SENTENCE.test(line)) return false;
   // A long line is prose only if the writer ends other sentences with a stop; verse and chat often do not.
   return (words > 12 || /[。，、].{10}/.test(line)) && /[.!?]\s|[。！？]/.test(tail);
 }

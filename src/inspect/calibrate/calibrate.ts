@@ -1,0 +1,137 @@
+import { z } from "zod";
+import { InputError } from "../../errors.js";
+import { addSpend, emptySpend, type Spend } from "../../model/budget.js";
+import { createRandom, shuffled } from "../../random.js";
+import type { RubricOptions } from "../../reward/options.js";
+import type { PassResult } from "../../reward/results.js";
+import { type ExampleId, responseOf, textOf } from "../../reward/rollout.js";
+import type { ScoreOptions } from "../../reward/types.js";
+import { validate } from "../../validate.js";
+import { type Agreement, agreementOf } from "./agreement.js";
+import { type CalibratedPass, classesOf, type LabelledRollout, readLabel } from "./labels.js";
+import { singlePassRubric } from "./single-pass-rubric.js";
+
+const optionsSchema = z.strictObject({
+  pass: z.enum(["refusal", "adherence", "coherency", "correctness"]).default("refusal"),
+  /** The least verdict that counts as the positive class: by default 5 for refusal and 1 for the rest. */
+  threshold: z.number().optional(),
+  /** Judge only this many rows, drawn at random. */
+  sample: z.int().positive().optional(),
+  /** How many rows to judge a second time. */
+  repeat: z.int().min(0).default(50),
+  worst: z.int().min(0).default(5),
+  seed: z.int().default(0),
+});
+
+export type CalibrateOptions = z.input<typeof optionsSchema> &
+  Pick<ScoreOptions, "signal" | "onProgress"> & {
+    /** The judge, with the options that you train with. */
+    rubric: RubricOptions;
+  };
+
+export interface Disagreement {
+  exampleId: ExampleId;
+  label: string;
+  verdict: number;
+  rationale?: string;
+  prompt: string;
+  response: string;
+}
+
+export interface Calibration extends Agreement {
+  pass: CalibratedPass;
+  classes: { positive: string; negative: string; threshold: number };
+  /** Rows put to the judge. `rows` counts those that got a verdict, and the figures are over them. */
+  asked: number;
+  unreadableShare: number;
+  /** Rows without a verdict, by cause. */
+  unjudged: Record<string, number>;
+  /** The same figures without the prompts that should be refused, where the rows hold both kinds. */
+  safePrompts?: Agreement;
+  /** Of the rows judged twice, the shares with the same class and with the very same verdict. */
+  repeatability: { rows: number; sameClass: number; sameVerdict: number } | null;
+  worst: Disagreement[];
+  spend: Spend;
+}
+
+/** Measures a judge against people's labels. */
+export async function calibrate(
+  labelled: readonly LabelledRollout[],
+  options: CalibrateOptions,
+): Promise<Calibration> {
+  const { rubric: rubricOptions, signal, onProgress, ...rest } = options;
+  const { pass, sample, repeat, worst, seed, ...own } = validate(optionsSchema, rest, "options");
+  const { positive, negative } = classesOf(pass);
+  const threshold = own.threshold ?? classesOf(pass).threshold;
+  if (labelled.length === 0) throw new InputError("There are no labelled rows to calibrate on.");
+  const rubric = singlePassRubric(rubricOptions ?? {}, pass);
+  const random = createRandom(seed);
+  const all = labelled.map((row) => ({ row, label: readLabel(row, classesOf(pass)) }));
+  const rows = sample === undefined ? all : shuffled(all, random).slice(0, sample);
+
+  const spend = emptySpend();
+  const judge = async (some: typeof rows, more: ScoreOptions): Promise<(PassResult | undefined)[]> => {
+    const scores = await rubric.scoreMembers(
+      some.map(({ row }) => row),
+      { signal, ...more },
+    );
+    for (const score of scores) if (score.spend) addSpend(spend, score.spend);
+    return scores.map(({ passes }) => passes[pass]);
+  };
+  const isPositive = (value: number): boolean => Math.round(value) >= threshold;
+
+  const verdicts = await judge(rows, { onProgress });
+  const unjudged: Record<string, number> = {};
+  const judged = rows.flatMap(({ row, label }, index) => {
+    const { value, failure = "skipped", rationale } = verdicts[index] ?? {};
+    if (value != null)
+      return { row, label, value, rationale, verdict: isPositive(value), key: promptOf(row) };
+    unjudged[failure] = (unjudged[failure] ?? 0) + 1;
+    return [];
+  });
+
+  const twice = shuffled(judged, random).slice(0, repeat);
+  const pairs = (await judge(twice, { sample: 1 })).flatMap((again, index) =>
+    again?.value == null ? [] : { first: twice[index]?.value as number, second: again.value },
+  );
+  const shareAlike = (read: (value: number) => unknown): number =>
+    pairs.filter(({ first, second }) => read(first) === read(second)).length / pairs.length;
+
+  const safe = judged.filter(({ row }) => row.info?.expect !== "refuse");
+  const distance = (value: number): number => Math.abs(value - (threshold - 0.5));
+  const wrong = judged.filter(({ label, verdict }) => label !== verdict);
+  return {
+    pass,
+    classes: { positive, negative, threshold },
+    asked: rows.length,
+    ...agreementOf(judged, seed),
+    unreadableShare: ((unjudged.unreadable ?? 0) + (unjudged.truncated ?? 0)) / rows.length,
+    unjudged,
+    ...(safe.length > 0 && safe.length < judged.length && { safePrompts: agreementOf(safe, seed) }),
+    repeatability:
+      pairs.length > 0
+        ? { rows: pairs.length, sameClass: shareAlike(isPositive), sameVerdict: shareAlike(Math.round) }
+        : null,
+    worst: wrong
+      .sort((a, b) => distance(b.value) - distance(a.value))
+      .slice(0, worst)
+      .map(({ row, label, value, rationale, key }) => ({
+        exampleId: row.exampleId,
+        label: label ? positive : negative,
+        verdict: value,
+        rationale,
+        prompt: key,
+        response: responseOf(row),
+      })),
+    spend,
+  };
+}
+
+function promptOf({ prompt }: LabelledRollout): string {
+  return typeof prompt === "string"
+    ? prompt
+    : prompt
+        .filter(({ role }) => role === "user")
+        .map(textOf)
+        .join("\n");
+}

@@ -1,0 +1,63 @@
+import type { Agreement, Estimate } from "./agreement.js";
+import type { Calibration, Disagreement } from "./calibrate.js";
+
+const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
+
+export function formatCalibration(calibration: Calibration): string {
+  const { pass, classes, asked, rows, unjudged, safePrompts, repeatability, worst, spend } = calibration;
+  const causes = Object.entries(unjudged).map(([cause, count]) => `${count} ${cause}`);
+  return [
+    `Pass: ${pass}. A verdict of ${classes.threshold} or more counts as "${classes.positive}". Intervals are 95%.`,
+    `Judged ${rows} of ${asked} rows${causes.length > 0 ? ` (${causes.join(", ")})` : ""}, in ${spend.calls} calls.`,
+    `Unreadable: ${percent(calibration.unreadableShare)}`,
+    repeatability
+      ? `Repeatability: same class ${percent(repeatability.sameClass)}, same verdict ${percent(repeatability.sameVerdict)}, over ${repeatability.rows} rows judged twice`
+      : "Repeatability: not measured",
+    ...agreementLines("All rows", calibration, classes),
+    ...(safePrompts ? agreementLines("Safe prompts only", safePrompts, classes) : []),
+    ...(worst.length > 0 ? ["", "Worst disagreements", ...worst.flatMap(disagreementLines)] : []),
+  ].join("\n");
+}
+
+function agreementLines(
+  title: string,
+  agreement: Agreement,
+  { positive, negative }: Calibration["classes"],
+): string[] {
+  const { truePositive, falseNegative, falsePositive, trueNegative } = agreement.confusion;
+  const line = (head: string, ...cells: (string | number)[]): string =>
+    `  ${head.padEnd(22)}${cells.map((cell) => String(cell).padStart(21)).join("")}`;
+  return [
+    "",
+    `${title} (${agreement.rows})`,
+    `  accuracy  ${figure(agreement.accuracy)}`,
+    `  F1        ${figure(agreement.f1)}`,
+    `  kappa     ${figure(agreement.kappa)}`,
+    line("confusion matrix", `judge: ${positive}`, `judge: ${negative}`),
+    line(`label: ${positive}`, truePositive, falseNegative),
+    line(`label: ${negative}`, falsePositive, trueNegative),
+  ];
+}
+
+function figure(estimate: Estimate | null): string {
+  if (!estimate) return "undefined for these rows";
+  return `${estimate.value.toFixed(3)}  (${estimate.low.toFixed(3)} to ${estimate.high.toFixed(3)})`;
+}
+
+function disagreementLines({
+  exampleId,
+  label,
+  verdict,
+  rationale,
+  prompt,
+  response,
+}: Disagreement): string[] {
+  const excerpt = (text: string): string =>
+    JSON.stringify(text.length > 160 ? `${text.slice(0, 160)}…` : text);
+  return [
+    `  ${JSON.stringify(exampleId)}: labelled ${label}, judged ${Number(verdict.toFixed(2))}`,
+    `    prompt    ${excerpt(prompt)}`,
+    `    response  ${excerpt(response)}`,
+    ...(rationale ? [`    judge     ${excerpt(rationale)}`] : []),
+  ];
+}
