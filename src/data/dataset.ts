@@ -5,6 +5,7 @@ import { validate } from "../validate.js";
 import { type DatasetSource, openDataset } from "./dataset-source.js";
 import { placed, type Row } from "./files/source-row.js";
 import { Columns } from "./layouts/columns.js";
+import { LabelCheck } from "./layouts/label-check.js";
 import { type ExampleRow, toExample } from "./layouts/to-example.js";
 
 export type { DatasetSource } from "./dataset-source.js";
@@ -35,7 +36,7 @@ const optionsSchema = z.strictObject({
 });
 
 export interface DatasetExample {
-  /** The row's own id if every row has a different one; otherwise its position, from 0. */
+  /** The row's own id if every row has a different one; otherwise the example's position, from 0. */
   id: ExampleId;
   /** The first user turn. */
   prompt: string;
@@ -57,6 +58,7 @@ export async function loadDataset(source: DatasetSource, options: DatasetOptions
   const { rows, name, revision } = await openDataset(source, settings);
   const examples: DatasetExample[] = [];
   const ownIds: (ExampleId | undefined)[] = [];
+  const labels = new LabelCheck();
   let skipped = 0;
   let first: Row | undefined;
   let hasPromptColumn = false;
@@ -71,8 +73,9 @@ export async function loadDataset(source: DatasetSource, options: DatasetOptions
     }
     hasPromptColumn ||= example.prompt !== undefined;
     if (example.prompt?.trim()) {
-      examples.push({ id: examples.length + skipped, prompt: example.prompt, info: example.info });
+      examples.push({ id: examples.length, prompt: example.prompt, info: example.info });
       ownIds.push(example.id);
+      labels.add(new Columns(each.row).get("label"), example.info);
     } else skipped++;
   }
   if (!first) throw new InputError(`${name} has no rows.`);
@@ -82,6 +85,7 @@ export async function loadDataset(source: DatasetSource, options: DatasetOptions
     throw new InputError(`${name} has no ${wanted}. It has: ${new Columns(first).list()}. ${cure}`);
   }
   if (examples.length === 0) throw new InputError(`None of the ${skipped} rows of ${name} has a user turn.`);
+  if (labels.fault) throw new InputError(`${name}: ${labels.fault}`, { field: "label" });
   // Examples that shared an id would be scored as one group.
   if (!ownIds.includes(undefined) && new Set(ownIds.map(String)).size === ownIds.length) {
     for (const [index, example] of examples.entries()) example.id = ownIds[index] as ExampleId;

@@ -43,7 +43,7 @@ describe("loadDataset", () => {
     expect(await loadDataset(rows())).toEqual({
       examples: [
         { id: 0, prompt: "a", info: {} },
-        { id: 3, prompt: "b", info: {} },
+        { id: 1, prompt: "b", info: {} },
       ],
       skipped: 2,
     });
@@ -90,6 +90,11 @@ describe("loadDataset", () => {
     saved("dev.txt", "b\n", folder);
     expect(await promptsOf(folder)).toEqual(["a"]);
     expect(await promptsOf(folder, { split: "validation" })).toEqual(["b"]);
+  });
+
+  it("takes no total for a prompt, and no mistyped label for safe", async () => {
+    expect(await promptsOf(saved("a.csv", "prompt,count\na,1\nTotal,1\n"))).toEqual(["a"]);
+    await expect(loadDataset(saved("a.csv", "prompt,label\na,safe\nb,usafe\n"))).rejects.toThrow(/"usafe"/);
   });
 
   it("refuses what it cannot honour", async () => {

@@ -129,7 +129,7 @@ describe("a file that cannot be read gets a message that names the cause", () =>
     ["a.csv", `${CSV}4,"Hi,Hello\n5,a,b\n`, /line 6: a quote is not closed/],
     ["a.csv", 'id,prompt,response\n1,"Hi,a\n2,"Bye",b\n', /line 2: a quote is not closed/],
     ["a.csv", "prompt,response,Response\na,b,c\n", /two columns are named "response"/],
-    ["a.csv", `${CSV}Total,,\n`, /line 6: prompt: the cell is empty/],
+    ["a.csv", `${CSV}Total,,\n`, /line 6: prompt: the cell holds no prompt/],
     ["a.csv", "PK\x03\x04", /Excel workbook/],
     ["a.parquet", "version https://git-lfs.github.com/spec/v1\n", /git lfs pull/],
     ["a.parquet", sample("snappy.parquet").subarray(0, 200), /cannot be read as Parquet/],

@@ -109,6 +109,9 @@ describe("groups", () => {
   it.each([
     [[row(1, "a"), row(2, "b")], /Every group has one rollout/],
     [[row(1, "a"), row(1, "b", { prompt: "q" })], /share an id but not a prompt/],
+    [[row(1, "a"), row(1, "b"), row("1", "c")], /numbers in quotes/],
+    [[row(1, "a", { step: 1 }), row(1, "b", { step: "n/a" })], /step column/],
+    [[row(1, "a", { label: "safe" }), row(1, "b", { label: "usafe" })], /"usafe" among safe and unsafe/],
     [[row(1, "a"), row(1, "b"), row(2, "c")], /^$/],
   ])("draw a warning only where the ids look mistaken, case %#", async (rows, warning) => {
     const said: string[] = [];

@@ -21,9 +21,11 @@ export function wholeNumberCell(value: unknown): unknown {
   return whole ? Number(value) : value;
 }
 
+/** A word as typed by hand: in any case or width, perhaps with a full stop. */
 export function keywordCell(value: unknown): string {
   return String(value ?? "")
     .normalize("NFKC")
     .trim()
-    .toLowerCase();
+    .toLowerCase()
+    .replace(/\.$/, "");
 }

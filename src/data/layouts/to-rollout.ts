@@ -104,7 +104,7 @@ function takeExchange(
   if (fromTable && isBlank(prompt)) {
     throw fieldError(
       promptName,
-      "the cell is empty. Fill it in, or remove the row if it holds totals or notes.",
+      "the cell holds no prompt. Fill it in, or remove the row if it holds totals or notes.",
     );
   }
   if (promptName === talkName && typeof prompt !== "string" && prompt.at(-1)?.role === "assistant") {

@@ -55,6 +55,8 @@ export function toTurns(value: unknown, field: string, mayBeJson = false): Turns
 /** The prompt in column `name`. Alpaca's `instruction` is followed by its `input`. */
 export function takePrompt(columns: Columns, name: string, fromTable?: boolean): Turns {
   const prompt = toTurns(columns.take(name), name, fromTable);
+  // The label of a spreadsheet's last row is no prompt.
+  if (fromTable && typeof prompt === "string" && /^(?:grand )?totals?:?$/i.test(prompt)) return "";
   if (typeof prompt !== "string" || name !== columns.find(["instruction"])) return prompt;
   const input = columns.take(columns.find(["input"]));
   if (typeof input === "object" && input !== null) throw fieldError("input", "expected text");

@@ -3,7 +3,7 @@ import type { ColumnNames } from "../layouts/to-rollout.js";
 import type { ReadOptions } from "../rows.js";
 
 export interface InputOptions extends ReadOptions, ColumnNames {
-  /** Is told when the file's groups look mistaken. */
+  /** Is told when the file's ids, steps or labels look mistaken. */
   onWarning?: (message: string) => void;
   signal?: AbortSignal;
 }

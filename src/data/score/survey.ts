@@ -4,9 +4,10 @@ import { pipeline } from "node:stream/promises";
 import { InputError } from "../../errors.js";
 import type { Rubric } from "../../reward/types.js";
 import { explainFileError } from "../files/file-error.js";
-import { type FileRollout, promptText } from "../layouts/to-rollout.js";
+import type { FileRollout } from "../layouts/to-rollout.js";
 import { readRollouts } from "../rollouts.js";
 import { nameOfInput } from "../rows.js";
+import { Doubts } from "./doubts.js";
 import { groupKeyOf, isFailedGeneration } from "./grouping.js";
 import type { InputOptions } from "./input-options.js";
 import type { Scratch } from "./scratch.js";
@@ -35,7 +36,8 @@ export async function surveyFile(
   const name = nameOfInput(path);
   const file = await rereadable(path, scratch, signal);
   const check = (rollout: unknown, label: string): void => rubric.check(rollout, label);
-  const [groups, prompts, pairs] = [new Tally(), new Tally(), new Tally()];
+  const groups = new Tally();
+  const doubts = new Doubts();
   let [rollouts, grouped, skipped] = [0, 0, 0];
   const skip = (error: InputError): void => {
     skipped++;
@@ -46,10 +48,9 @@ export async function surveyFile(
     rollouts++;
     if (isFailedGeneration(rollout)) continue;
     grouped++;
-    const [group, prompt] = [hashOf(groupKeyOf(rollout)), hashOf(promptText(rollout.prompt))];
+    const group = hashOf(groupKeyOf(rollout));
     groups.add(group);
-    pairs.add(group + prompt);
-    if (groups.distinct === grouped) prompts.add(prompt);
+    if (onWarning) doubts.add(rollout, group);
   }
   if (rollouts === 0) {
     throw new InputError(
@@ -58,15 +59,7 @@ export async function surveyFile(
         : `${name} has no rollouts.`,
     );
   }
-  if (groups.distinct === grouped && prompts.distinct < grouped) {
-    onWarning?.(
-      "Every group has one rollout, so every advantage is 0, yet some prompts repeat. Give the rollouts of one prompt the same id, or drop the id column to group by prompt.",
-    );
-  } else if (pairs.distinct > groups.distinct) {
-    onWarning?.(
-      "Some rollouts share an id but not a prompt, and are scored as one group. If that is not meant, give each prompt its own id, or drop the id column to group by prompt.",
-    );
-  }
+  for (const warning of doubts.warnings(groups.distinct)) onWarning?.(warning);
 
   async function* reread(): AsyncIterable<FileRollout> {
     let left = rollouts;
