@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { GroupResult, RolloutScore, ScoreOutput } from "../../reward/results.js";
 import type { Rubric } from "../../reward/types.js";
-import { UnavailableError } from "../errors.js";
+
 import { withSiblingMeans } from "../sibling-means.js";
 import type { ServedResult } from "../wire.js";
-import { type Piece, type Seat, takeSeat } from "./seat.js";
+import { type Piece, type Seat, SeatLost, takeSeat } from "./seat.js";
 import type { GroupStore } from "./store.js";
 import { waitForGroup } from "./wait-for-group.js";
 
@@ -34,8 +34,7 @@ export function createAssembler(assembly: Assembly): ScorePiece {
 
   async function groupStep(seat: Seat, roster: string[], requireNumbers: boolean): Promise<ScoreOutput> {
     const scores = (await store.read(seat.key, roster)).map((stored): RolloutScore => {
-      if (!stored)
-        throw new UnavailableError("Redis lost this group as it was being answered. Send it again.");
+      if (!stored) throw new SeatLost();
       return { ...(JSON.parse(stored) as RolloutScore), exampleId: seat.terms.id };
     });
     const output = rubric.scoreGroups(scores);
@@ -78,13 +77,19 @@ export function createAssembler(assembly: Assembly): ScorePiece {
   }
 
   return async (piece, requireNumbers, signal) => {
-    const seat = await takeSeat(store, piece, waitMs);
-    try {
-      const present = await waitForGroup(assembly, seat, piece.rollout, signal);
-      return await answer(piece, seat, present, requireNumbers);
-    } finally {
-      // A lease that cannot be released runs out by itself.
-      void seat.release().catch(() => {});
+    const deadline = Date.now() + waitMs;
+    for (;;) {
+      let seat: Seat | undefined;
+      try {
+        seat = await takeSeat(store, piece, deadline);
+        const present = await waitForGroup(assembly, seat, piece.rollout, signal);
+        return await answer(piece, seat, present, requireNumbers);
+      } catch (error) {
+        if (!(error instanceof SeatLost)) throw error;
+      } finally {
+        // A lease that cannot be released runs out by itself.
+        seat?.release().catch(() => {});
+      }
     }
   };
 }

@@ -14,14 +14,18 @@ export function memoryGroupStore(): GroupStore {
     return fields;
   };
 
+  const claim: GroupStore["claim"] = async (key, field, value, ttlMs) => {
+    const fields = touch(key, ttlMs);
+    const held = fields.get(field) ?? value;
+    fields.set(field, held);
+    return held;
+  };
+
   return {
     shared: false,
-    async claim(key, field, value, ttlMs) {
-      const fields = touch(key, ttlMs);
-      const held = fields.get(field) ?? value;
-      fields.set(field, held);
-      return held;
-    },
+    claim,
+    claimUnder: async (terms, key, ...rest) =>
+      records.get(key)?.fields.get("terms") === terms ? claim(key, ...rest) : undefined,
     put: async (key, field, value, ttlMs) => void touch(key, ttlMs).set(field, value),
     fields: async (key) => [...(records.get(key)?.fields.keys() ?? [])],
     read: async (key, fields) => fields.map((field) => records.get(key)?.fields.get(field)),

@@ -8,6 +8,9 @@ import type { GroupStore } from "./store.js";
 const MEMORY_MS = 300_000;
 const LEASE_MS = 10_000;
 
+/** A restarted Redis has lost the group's record. Its members take their seats again. */
+export class SeatLost extends Error {}
+
 /** One member of a group that arrives in pieces. */
 export interface Piece {
   rollout: Rollout;
@@ -33,26 +36,24 @@ export interface Seat {
   key: string;
   index: number;
   terms: Terms;
+  /** Throws SeatLost if the record is no longer the one in which the seat was taken. */
   claim(field: string, value: string): Promise<string>;
-  /** Writes the terms and the text again, after the store has lost them. */
-  restore(): Promise<void>;
   /** Of all the copies of a member that are waiting, one holds the seat, and that one has it judged. */
   hold(): Promise<boolean>;
   release(): Promise<void>;
 }
 
-export async function takeSeat(store: GroupStore, piece: Piece, waitMs: number): Promise<Seat> {
+export async function takeSeat(store: GroupStore, piece: Piece, deadline: number): Promise<Seat> {
   const { groupId, groupSize, memberIndex, path } = piece;
   const { prompt, completion, info, finishReason } = piece.rollout;
   const text = digest([prompt, completion, info, finishReason]);
   const owner = randomUUID();
-  const ttlMs = waitMs + MEMORY_MS;
+  const ttlMs = Math.max(0, deadline - Date.now()) + MEMORY_MS;
   const name = JSON.stringify(groupId);
 
   async function open(key: string): Promise<(index: number) => Seat> {
-    const claim: Seat["claim"] = (field, value) => store.claim(key, field, value, ttlMs);
-    const proposal: Terms = { id: owner.slice(-12), size: groupSize, deadline: Date.now() + waitMs };
-    const agreed = await claim("terms", JSON.stringify(proposal));
+    const proposal: Terms = { id: owner.slice(-12), size: groupSize, deadline };
+    const agreed = await store.claim(key, "terms", JSON.stringify(proposal), ttlMs);
     const terms = JSON.parse(agreed) as Terms;
     if (terms.size !== groupSize) {
       const fault = `is ${groupSize}, but group ${name} was declared with ${terms.size} members`;
@@ -61,9 +62,13 @@ export async function takeSeat(store: GroupStore, piece: Piece, waitMs: number):
     return (index) => ({
       key,
       index,
-      terms,
-      claim,
-      restore: async () => void (await Promise.all([claim("terms", agreed), claim(`text:${index}`, text)])),
+      // Another replica's clock may run ahead.
+      terms: { ...terms, deadline: Math.min(terms.deadline, deadline) },
+      async claim(field, value) {
+        const held = await store.claimUnder(agreed, key, field, value, ttlMs);
+        if (held === undefined) throw new SeatLost();
+        return held;
+      },
       hold: () => store.hold(`${key}:${index}`, owner, LEASE_MS),
       release: () => store.release(`${key}:${index}`, owner),
     });

@@ -4,6 +4,14 @@ export interface GroupStore {
   readonly shared: boolean;
   /** Sets a field unless it is set, and returns what it then holds. The record lives `ttlMs` from now. */
   claim(key: string, field: string, value: string, ttlMs: number): Promise<string>;
+  /** Claims only while the record's `terms` field holds `terms`; otherwise returns undefined. */
+  claimUnder(
+    terms: string,
+    key: string,
+    field: string,
+    value: string,
+    ttlMs: number,
+  ): Promise<string | undefined>;
   put(key: string, field: string, value: string, ttlMs: number): Promise<void>;
   fields(key: string): Promise<string[]>;
   read(key: string, fields: readonly string[]): Promise<(string | undefined)[]>;

@@ -1,4 +1,5 @@
 import type { Rollout } from "../../reward/rollout.js";
+import { createAlarm } from "../alarm.js";
 import type { Assembly } from "./assembler.js";
 import type { Seat } from "./seat.js";
 
@@ -10,14 +11,13 @@ const LOOK_EVERY_MS = 2000;
  * Returns the roster: for each member that has arrived, the field with its score, or else with its draft.
  */
 export async function waitForGroup(
-  { rubric, store, waitMs, draining }: Assembly,
+  { rubric, store, draining }: Assembly,
   seat: Seat,
   rollout: Rollout,
   signal: AbortSignal,
 ): Promise<string[]> {
   const { key, index, terms } = seat;
-  // Another replica's clock may run ahead.
-  const deadline = Math.min(terms.deadline, Date.now() + waitMs);
+  const { deadline } = terms;
   const alarm = createAlarm();
   const stop = new AbortController();
   const stopListening = store.listen(key, alarm.ring);
@@ -42,7 +42,6 @@ export async function waitForGroup(
       stop.signal.throwIfAborted();
       const [held, fields] = await Promise.all([seat.hold(), store.fields(key).then((all) => new Set(all))]);
       if (!fields.has(`draft:${index}`)) {
-        await seat.restore();
         await seat.claim(`draft:${index}`, JSON.stringify(rubric.scoreUnjudged(rollout)));
       }
       const now = Date.now();
@@ -68,27 +67,4 @@ function rosterOf(fields: ReadonlySet<string>, size: number): string[] {
   return Array.from({ length: size }).flatMap(
     (_, index) => [`score:${index}`, `draft:${index}`].find((field) => fields.has(field)) ?? [],
   );
-}
-
-/** A sleep that ends early when rung, even if it was rung just before. */
-function createAlarm(): { ring(): void; sleep(ms: number): Promise<void> } {
-  let rung = false;
-  let wake: (() => void) | undefined;
-  return {
-    ring() {
-      rung = true;
-      wake?.();
-    },
-    async sleep(ms) {
-      let timer: NodeJS.Timeout | undefined;
-      if (!rung) {
-        await new Promise<void>((resolve) => {
-          wake = resolve;
-          timer = setTimeout(resolve, ms);
-        });
-      }
-      clearTimeout(timer);
-      rung = false;
-    },
-  };
 }

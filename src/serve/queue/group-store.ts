@@ -3,6 +3,7 @@ import type { GroupStore } from "../groups/store.js";
 import type { Link } from "./link.js";
 
 const WRITE = `
+  if ARGV[5] and redis.call('HGET', KEYS[1], 'terms') ~= ARGV[5] then return end
   redis.call(ARGV[1], KEYS[1], ARGV[2], ARGV[3])
   redis.call('PEXPIRE', KEYS[1], ARGV[4])
   return redis.call('HGET', KEYS[1], ARGV[2])`;
@@ -24,6 +25,8 @@ export function redisGroupStore(link: Link): GroupStore {
     shared: true,
     claim: (name, field, value, ttlMs) =>
       patiently(write([key(name)], ["HSETNX", field, value, Math.ceil(ttlMs)])),
+    claimUnder: async (terms, name, field, value, ttlMs) =>
+      (await patiently(write([key(name)], ["HSETNX", field, value, Math.ceil(ttlMs), terms]))) ?? undefined,
     async put(name, field, value, ttlMs) {
       await patiently(write([key(name)], ["HSET", field, value, Math.ceil(ttlMs)]));
     },
