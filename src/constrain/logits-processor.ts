@@ -45,7 +45,7 @@ export function createLogitsProcessor(constraint: Constraint): LogitsProcessor {
     const continued = earlier && advance(earlier, rows);
     // Once every row has ended, only the generation's own array shows that it still goes on.
     const goesOn = continued && (own || continued.some((row) => row.matcher));
-    if (latest?.source && !own && earlier) bySource.delete(latest.source);
+    if (continued && !own && earlier.source) bySource.delete(earlier.source);
     latest = {
       source,
       rows: goesOn ? continued : rows.map((ids) => ({ ids, matcher: constraint.matcher() })),

@@ -1,24 +1,37 @@
 import { boundsOf } from "./numbers.js";
-import { allowsType, itemSchemas, type JsonType, propertySchemas, type SchemaNode } from "./schema-node.js";
+import {
+  allowsType,
+  itemSchemas,
+  type JsonType,
+  propertySchemas,
+  type SchemaNode,
+  type Union,
+} from "./schema-node.js";
 import { matchesString } from "./strings.js";
 
 /** The values that `enum` and `const` name, if either is given. */
 export const listedValues = (node: SchemaNode): unknown[] | undefined =>
   node.const === undefined ? node.enum : [node.const];
 
-/** Whether `value` is valid. Picks the members of an `enum` that the keywords beside it allow. */
-export function allowsValue(nodes: readonly SchemaNode[], value: unknown): boolean {
+/** Whether `value` is valid, leaving aside the unions in `settled`. Picks the members of an `enum` that the keywords beside it allow. */
+export function allowsValue(
+  nodes: readonly SchemaNode[],
+  value: unknown,
+  settled: readonly Union[] = [],
+): boolean {
   return nodes.every(
     (node) =>
       allowsType(node, typeOf(value)) &&
       (node.const === undefined || equal(node.const, value)) &&
       (node.enum?.some((member) => equal(member, value)) ?? true) &&
       allowsContent(node, value) &&
-      allowsValue(node.allOf, value) &&
-      node.unions.every(({ branches, exclusive }) => {
-        const matches = branches.filter((branch) => allowsValue([branch], value)).length;
-        return exclusive ? matches === 1 : matches > 0;
-      }),
+      allowsValue(node.allOf, value, settled) &&
+      node.unions
+        .filter((union) => !settled.includes(union))
+        .every(({ branches, exclusive }) => {
+          const matches = branches.filter((branch) => allowsValue([branch], value)).length;
+          return exclusive ? matches === 1 : matches > 0;
+        }),
   );
 }
 

@@ -80,7 +80,9 @@ class Builder {
         (value) => !takenNames || (typeof value === "string" && !takenNames.includes(value)),
       );
       return choice(
-        usable.filter((value) => allowsValue(nodes, value)).map((value) => this.layout.constant(value)),
+        usable
+          .filter((value) => allowsValue(nodes, value, settled))
+          .map((value) => this.layout.constant(value)),
       );
     }
     const union = nodes.flatMap((node) => node.unions).find((one) => !settled.includes(one));

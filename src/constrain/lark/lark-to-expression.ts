@@ -3,8 +3,8 @@ import { choice, type Expression, repeat, rule, sequence } from "../language/exp
 import { Source } from "../regex/source.js";
 import { Gaps } from "./gaps.js";
 import { parseLark } from "./parse-lark.js";
-import { isTerminalName, type Syntax } from "./syntax.js";
-import { lookUp, readTerminal } from "./terminals.js";
+import { type Definition, isTerminalName, type Syntax } from "./syntax.js";
+import { lookUp, Terminals } from "./terminals.js";
 
 export function larkToExpression(text: string, start: string): Expression {
   const source = new Source(text, (index) => {
@@ -12,10 +12,13 @@ export function larkToExpression(text: string, start: string): Expression {
     return `lark, line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
   });
   const file = parseLark(source);
-  const gaps = new Gaps(file.ignored.map((definition) => readTerminal(definition, file, source)));
-  const ruleNames = [...file.definitions.keys()].filter((name) => !isTerminalName(name));
-  const rules = new Map(ruleNames.map((name) => [name, rule(name)]));
-  const terminals = new Map<string, Expression>();
+  const terminals = new Terminals(file, source);
+  const gaps = new Gaps(file.ignored.map((definition) => terminals.read(definition)));
+  const rules = [...file.definitions]
+    .filter(([name]) => !isTerminalName(name))
+    .map(([name, { body }]) => ({ body, rule: rule(name) }));
+  const named = new Map<string, Expression>(rules.map(({ rule }) => [rule.name, rule]));
+  const terminal = (definition: Definition): Expression => gaps.before(terminals.read(definition));
 
   const convert = (syntax: Syntax): Expression => {
     switch (syntax.kind) {
@@ -26,22 +29,18 @@ export function larkToExpression(text: string, start: string): Expression {
       case "repeat":
         return repeat(convert(syntax.body), syntax.min, syntax.max);
       case "text":
-        return gaps.before(readTerminal({ body: syntax, index: syntax.index }, file, source));
+        return terminal({ body: syntax, index: syntax.index });
       case "name": {
-        const { name, index } = syntax;
-        const known = rules.get(name) ?? terminals.get(name);
-        if (known) return known;
-        const terminal = gaps.before(
-          readTerminal({ ...lookUp(name, index, file, source), body: syntax }, file, source),
-        );
-        terminals.set(name, terminal);
-        return terminal;
+        const expression =
+          named.get(syntax.name) ?? terminal(lookUp(syntax.name, syntax.index, file, source));
+        named.set(syntax.name, expression);
+        return expression;
       }
     }
   };
 
-  for (const [name, defined] of rules) defined.body = convert(lookUp(name, 0, file, source).body);
-  const root = rules.get(start);
+  for (const { body, rule } of rules) rule.body = convert(body);
+  const root = rules.find(({ rule }) => rule.name === start)?.rule;
   if (!root)
     throw new GrammarError("lark", `there is no rule named ${start}; define it, or name another with start`);
   return sequence([root, gaps.atEnd()]);

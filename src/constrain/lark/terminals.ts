@@ -11,40 +11,45 @@ export interface Terminal {
   dfa: Dfa;
 }
 
-/** Lark joins a terminal into one Python pattern and takes its first match, so `/".*?"/` ends at a quote. */
-export function readTerminal({ body, index }: Definition, file: LarkFile, source: Source): Terminal {
-  const pattern = new PatternBuilder(file, source).build(body, []);
-  const { dfa, narrowed } = determinize(pattern, source.locate(index), true);
-  if (dfa[0]?.accepting)
-    source.fail("this terminal can be empty, which Lark does not allow; make its use optional", index);
-  return { expression: narrowed ? toExpression(dfa, "terminal") : pattern, dfa };
-}
-
 /** The fewest and the most characters in a match. */
 type Widths = [min: number, max: number];
 
-class PatternBuilder {
+export class Terminals {
   readonly #named = new Map<string, Expression>();
   readonly #widths = new Map<Expression, Widths>();
 
   constructor(
     readonly file: LarkFile,
     readonly source: Source,
-  ) {}
+  ) {
+    // A fault in a terminal is reported even if no rule uses it.
+    for (const [name, { index }] of file.definitions)
+      if (isTerminalName(name)) this.#resolve(name, index, []);
+  }
 
-  build(syntax: Syntax, within: string[]): Expression {
+  /** Lark joins a terminal into one Python pattern and takes its first match, so `/".*?"/` ends at a quote. */
+  read({ body, index }: Definition): Terminal {
+    const pattern = this.#build(body, []);
+    const { dfa, narrowed } = determinize(pattern, this.source.locate(index), true);
+    if (dfa[0]?.accepting) {
+      this.source.fail("this terminal can be empty, which Lark does not allow; make its use optional", index);
+    }
+    return { expression: narrowed ? toExpression(dfa, "terminal") : pattern, dfa };
+  }
+
+  #build(syntax: Syntax, within: string[]): Expression {
     switch (syntax.kind) {
       case "text":
         return syntax.expression;
       case "name":
         return this.#resolve(syntax.name, syntax.index, within);
       case "repeat":
-        return repeat(this.build(syntax.body, within), syntax.min, syntax.max);
+        return repeat(this.#build(syntax.body, within), syntax.min, syntax.max);
       case "sequence":
-        return sequence(syntax.parts.map((part) => this.build(part, within)));
+        return sequence(syntax.parts.map((part) => this.#build(part, within)));
       case "choice": {
         // Lark tries the longest alternatives first.
-        const options = syntax.parts.map((part) => this.build(part, within));
+        const options = syntax.parts.map((part) => this.#build(part, within));
         const wider = (a: Expression, b: Expression, end: 0 | 1): number =>
           this.#measure(b)[end] - this.#measure(a)[end];
         return choice(options.sort((a, b) => wider(a, b, 1) || wider(a, b, 0)));
@@ -61,7 +66,7 @@ class PatternBuilder {
     if (within.length > LIMITS.nesting)
       source.fail(`terminals are nested past the limit of ${LIMITS.nesting}`, index);
     const { body } = lookUp(name, index, file, source);
-    const expression = this.#named.get(name) ?? this.build(body, [...within, name]);
+    const expression = this.#named.get(name) ?? this.#build(body, [...within, name]);
     this.#named.set(name, expression);
     return expression;
   }
