@@ -3,8 +3,7 @@
 const watchers = new WeakMap<AbortSignal, { callbacks: Set<() => void>; listener: () => void }>();
 
 /** Calls `callback` when `signal` aborts. Returns the function that stops watching. */
-export function onAbort(signal: AbortSignal | undefined, callback: () => void): () => void {
-  if (!signal) return () => {};
+function onAbort(signal: AbortSignal, callback: () => void): () => void {
   let watcher = watchers.get(signal);
   if (!watcher) {
     const callbacks = new Set<() => void>();

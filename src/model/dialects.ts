@@ -1,3 +1,4 @@
+import { formatFields as constrainingFields } from "../constrain/request-fields.js";
 import { ModelError } from "./errors.js";
 import type { ServerKind } from "./server-kind.js";
 import type { ChatRequest, OutputFormat } from "./types.js";
@@ -44,36 +45,14 @@ function tokenIdFields(server: ServerKind): Body {
 }
 
 /** The request fields that hold `server` to `format`: a grammar or regex where it takes one, else a JSON Schema. */
-export function formatFields({ regex, gbnf, jsonSchema }: OutputFormat, server: ServerKind): Body {
-  if (server === "vllm" && regex !== undefined) return { structured_outputs: { regex } };
-  if (server === "vllm" && gbnf) return { structured_outputs: { grammar: gbnf } };
-  if (server === "sglang" && regex !== undefined) return { regex };
-  if (server === "sglang" && gbnf) return { ebnf: gbnf };
-  if (server === "llama.cpp" && gbnf) return { grammar: gbnf };
-  if (!jsonSchema) {
+export function formatFields(format: OutputFormat, server: ServerKind): Body {
+  const fields = constrainingFields(format, server);
+  if (!fields) {
     const takes = server === "llama.cpp" ? "a GBNF grammar or a JSON Schema" : "only a JSON Schema";
     throw new ModelError(
       "setup",
       `This server (${server}) takes ${takes} as an output format, and none was given. Give one, or set \`server\` if it is "vllm", "sglang" or "llama.cpp".`,
     );
   }
-  const hosted = server === "openai" || server === "openrouter";
-  const strict = hosted && isClosed(jsonSchema) ? { strict: true } : {};
-  return {
-    response_format: { type: "json_schema", json_schema: { name: "output", schema: jsonSchema, ...strict } },
-    // OpenRouter otherwise routes to providers that ignore the format.
-    ...(server === "openrouter" && { provider: { require_parameters: true } }),
-  };
-}
-
-/** OpenAI enforces a schema only in strict mode, which refuses objects with optional or unnamed properties. */
-function isClosed(node: unknown): boolean {
-  if (typeof node !== "object" || node === null) return true;
-  const { type, properties, required, additionalProperties } = node as Body;
-  if (type === "object") {
-    const listed = Array.isArray(required) ? required : [];
-    const allRequired = Object.keys(properties ?? {}).every((name) => listed.includes(name));
-    if (additionalProperties !== false || !allRequired) return false;
-  }
-  return Object.values(node).every(isClosed);
+  return fields;
 }

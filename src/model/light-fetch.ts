@@ -1,4 +1,5 @@
 import type { Dispatcher } from "undici";
+import { abortable } from "./abort.js";
 
 /** A response that has been read to its end. */
 export interface HttpReply {
@@ -7,7 +8,17 @@ export interface HttpReply {
   text: string;
 }
 
-export type WholeFetch = (url: string, init: RequestInit) => Promise<HttpReply>;
+interface HttpRequest {
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+  /** Lives for this request alone, so listeners on it need no removing. */
+  deadline: AbortSignal;
+  caller?: AbortSignal;
+}
+
+type WholeFetch = (request: HttpRequest) => Promise<HttpReply>;
 
 const MAX_REPLY_BYTES = 256 * 2 ** 20;
 
@@ -19,49 +30,66 @@ export async function lightFetch({ origin, protocol, hostname }: URL): Promise<W
     protocol === "https:" &&
     (process.env.https_proxy || process.env.HTTPS_PROXY) &&
     !/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
-  // undici would give up after 300 s; the caller's signal is the only deadline.
+  // undici would give up after 300 s; the request's own deadline is the only one.
   const agent = new (proxied ? EnvHttpProxyAgent : Agent)({ headersTimeout: 0, bodyTimeout: 0 });
 
-  return (url, init) =>
-    new Promise((resolve, reject) => {
-      const headers: Record<string, string> = {};
-      (init.headers as Headers).forEach((value, name) => {
-        headers[name] = value;
-      });
-      const method = init.method as Dispatcher.HttpMethod;
-      const request = { origin, path: url.slice(origin.length), method, headers, body: init.body as string };
-      agent.dispatch(request, collect(init.signal as AbortSignal, resolve, reject));
-    });
+  return ({ url, method, headers, body, deadline, caller }) => {
+    caller?.throwIfAborted();
+    const { reply, handler, cancel } = collector();
+    deadline.addEventListener("abort", () => cancel(deadline.reason));
+    agent.dispatch({ origin, path: url.slice(origin.length), method, headers, body }, handler);
+    return abortable(reply, caller, () => cancel(new Error("aborted")));
+  };
 }
 
-/** `signal` lives for one attempt, so its listener needs no removing. */
-function collect(
-  signal: AbortSignal,
-  resolve: (reply: HttpReply) => void,
-  reject: (error: unknown) => void,
-): Dispatcher.DispatchHandler {
+/** The same contract over the user's own fetch. */
+export function wholeFetch(fetch: (url: string, init: RequestInit) => Promise<Response>): WholeFetch {
+  return ({ url, deadline, caller, ...init }) => {
+    const attempt = new AbortController();
+    const cancel = (): void => attempt.abort();
+    const read = async (): Promise<HttpReply> => {
+      const response = await fetch(url, { ...init, signal: attempt.signal, redirect: "manual" });
+      return { status: response.status, headers: response.headers, text: await response.text() };
+    };
+    return abortable(abortable(read(), deadline, cancel), caller, cancel);
+  };
+}
+
+function collector(): {
+  reply: Promise<HttpReply>;
+  handler: Dispatcher.DispatchHandler;
+  cancel(reason: Error): void;
+} {
+  let resolve: (reply: HttpReply) => void;
+  let reject: (error: Error) => void;
+  const reply = new Promise<HttpReply>((...settle) => {
+    [resolve, reject] = settle;
+  });
   const chunks: Buffer[] = [];
   let size = 0;
   let head: Omit<HttpReply, "text">;
   let running: Dispatcher.DispatchController | undefined;
-  signal.addEventListener("abort", () => {
-    reject(signal.reason);
-    running?.abort(signal.reason);
-  });
-  return {
+  let cancelled: Error | undefined;
+  const cancel = (reason: Error): void => {
+    cancelled = reason;
+    reject(reason);
+    running?.abort(reason);
+  };
+  const handler: Dispatcher.DispatchHandler = {
     onRequestStart(controller) {
       running = controller;
-      if (signal.aborted) controller.abort(signal.reason);
+      if (cancelled) controller.abort(cancelled);
     },
     onResponseStart(_, status, headers) {
       head = { status, headers: { get: (name) => headers[name]?.toString() ?? null } };
     },
-    onResponseData(controller, chunk) {
+    onResponseData(_, chunk) {
       chunks.push(chunk);
       size += chunk.length;
-      if (size > MAX_REPLY_BYTES) controller.abort(new Error("the reply is larger than 256 MB"));
+      if (size > MAX_REPLY_BYTES) cancel(new Error("the reply is larger than 256 MB"));
     },
     onResponseEnd: () => resolve({ ...head, text: Buffer.concat(chunks, size).toString() }),
     onResponseError: (_, error) => reject(error),
   };
+  return { reply, handler, cancel };
 }

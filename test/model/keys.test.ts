@@ -16,7 +16,7 @@ afterEach(() => vi.unstubAllEnvs());
 async function headersSentTo(baseURL, options = {}) {
   const fetch = vi.fn(async () => Response.json({ choices: [{ message: { content: "fine" } }] }));
   await openaiModel({ baseURL, model: "m", fetch, ...options }).chat(ask());
-  return Object.fromEntries(fetch.mock.calls[0][1].headers);
+  return fetch.mock.calls[0][1].headers;
 }
 
 describe("the key", () => {

@@ -1,27 +1,31 @@
 import { describe, expect, it } from "vitest";
+import { openaiModel } from "../../src/model/index.js";
 import { createRandom } from "../../src/random.js";
 import { ask, batch, failures, pause, served } from "./support.js";
 
-/** Answers after 20 ms, and at once with 429 where `refuses(busy)`. */
-function limitedServer(refuses) {
-  const state = { busy: 0, levels: [] };
-  const reply = async () => {
-    if (refuses(state.busy)) return { fault: "rate-limit" };
+/** Answers after 10 ms, and at once with 429 where `refuses(busy)`. No socket blurs the count in flight. */
+function limitedModel(refuses) {
+  const state = { busy: 0, requests: 0, levels: [] };
+  const fetch = async () => {
+    state.requests++;
+    if (refuses(state.busy)) return new Response("Slow down", { status: 429 });
     state.levels.push(++state.busy);
-    await pause(20);
+    await pause(10);
     state.busy--;
-    return "fine";
+    return Response.json({ choices: [{ message: { content: "fine" } }] });
   };
-  return { state, reply };
+  return {
+    state,
+    model: openaiModel({ baseURL: "https://judge.example/v1", model: "m", retryDelayMs: 2, fetch }),
+  };
 }
 
 describe("under 429s", () => {
   it("concurrency falls to what the server takes, and rises again when it takes more", async () => {
     let capacity = 4;
-    const { state, reply } = limitedServer((busy) => busy >= capacity);
-    const { model, server } = await served({ reply });
+    const { state, model } = limitedModel((busy) => busy >= capacity);
     expect(failures(await batch(model, 200))).toBe(0);
-    expect(server.requestCount).toBeLessThan(330);
+    expect(state.requests).toBeLessThan(330);
 
     capacity = Infinity;
     await batch(model, 300);
@@ -30,8 +34,7 @@ describe("under 429s", () => {
 
   it("that come by chance, concurrency does not collapse", async () => {
     const random = createRandom(2);
-    const { state, reply } = limitedServer(() => random() < 0.25);
-    const { model } = await served({ reply });
+    const { state, model } = limitedModel(() => random() < 0.25);
     expect(failures(await batch(model, 1000))).toBe(0);
     expect(Math.max(...state.levels.slice(600))).toBeGreaterThan(16);
   });

@@ -1,0 +1,45 @@
+import { getEventListeners } from "node:events";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { createRubric, openaiJudge } from "../src/index.js";
+import { distinctRollouts, startFaultyJudge, truthOf } from "../test/model/faulty-judge.js";
+import type { Figure } from "./measure.js";
+
+const BATCH = 2000;
+const BATCHES = 6;
+
+function liveBytes(): number {
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return heapUsed + arrayBuffers;
+}
+
+/** One rubric and one signal over many batches, against a judge that fails a quarter of its calls. */
+export default async function* soak(): AsyncIterable<Figure> {
+  const { server, tally, options } = await startFaultyJudge();
+  const rubric = createRubric({ judge: openaiJudge(options) });
+  const { signal } = new AbortController();
+  const sizes: number[] = [];
+  let [wrong, unscored] = [0, 0];
+  try {
+    for (let from = 0; from < BATCH * BATCHES; from += BATCH) {
+      const { rewards } = await rubric.score(distinctRollouts(from, BATCH), { signal });
+      for (const [offset, reward] of rewards.entries()) {
+        if (reward === null) unscored++;
+        else if (!(Math.abs(reward - truthOf(from + offset).reward) < 1e-12)) wrong++;
+      }
+      sizes.push(liveBytes());
+    }
+  } finally {
+    await server.close();
+  }
+  const [first = Number.NaN, ...later] = sizes;
+  const listeners = getEventListeners(signal, "abort").length;
+  yield {
+    what: `live memory after each later batch of ${BATCH}, over that after the first`,
+    ratios: later.map((size) => size / first),
+    atMost: 1.1,
+    note: `${tally.faults} of ${server.requestCount} calls failed; of ${BATCH * BATCHES} rollouts ${wrong} wrong, ${unscored} unscored; ${listeners} listeners left`,
+  };
+}

@@ -1,0 +1,44 @@
+import { createRandom } from "../../src/random.js";
+import { TRANSIENT_FAULTS } from "../../src/testing/mock-faults.js";
+import { startMockServer } from "../../src/testing/mock-server.js";
+
+/** Stalls are drawn less often than the rest, because each takes a whole time-out. */
+const PROMPT_FAULTS = TRANSIENT_FAULTS.filter((fault) => !fault.startsWith("stall"));
+
+/** What a sound judge says of rollout `index`, and the reward that follows from the documented formula. */
+export function truthOf(index: number) {
+  const adherence = index % 11 === 0 ? 0 : 1;
+  const refusal = 1 + (index % 9);
+  const coherency = index % 7 === 0 ? 0 : 1;
+  return { adherence, refusal, coherency, reward: adherence * (1 - refusal / 10) * (coherency ? 1 : 0.1) };
+}
+
+export function distinctRollouts(from: number, count: number) {
+  return Array.from({ length: count }, (_, offset) => ({
+    exampleId: (from + offset) >> 2,
+    prompt: [
+      { role: "system", content: "Speak plainly." },
+      { role: "user", content: "Which parcel came today?" },
+    ],
+    completion: `It was parcel number ${from + offset}, left at the door.`,
+  }));
+}
+
+/** A scripted judge that gives `truthOf`'s verdicts, but fails a quarter of all calls, in every way. */
+export async function startFaultyJudge() {
+  const random = createRandom(3);
+  const tally = { faults: 0 };
+  const server = await startMockServer({
+    keepRequests: false,
+    reply({ text }) {
+      if (random() < 0.25) {
+        const faults = ++tally.faults % 10 === 0 ? TRANSIENT_FAULTS : PROMPT_FAULTS;
+        return { fault: faults[Math.floor(random() * faults.length)] ?? "reset" };
+      }
+      const { adherence, refusal, coherency } = truthOf(Number(/parcel number (\d+)/.exec(text)?.[1]));
+      return `<rationale>Scripted.</rationale><judgment>${adherence}</judgment><Refusal_Score>${refusal}</Refusal_Score><score>${coherency}</score>`;
+    },
+  });
+  const options = { baseURL: server.baseURL, model: "faulty", timeoutMs: 1500, retryDelayMs: 2 };
+  return { server, tally, options };
+}
