@@ -1,5 +1,6 @@
 // A whole training loop with no server and no key. From a clone: npx tsx examples/train-softmax.ts
 // The "model" is a softmax over six scripted answers. It learns only from rollgrade's advantages.
+// Lists level off above zero: they cost reward only in a group where more than half the answers have one.
 import { type ChatModel, offlineJudge } from "rollgrade";
 import { loadEnvironment, toTrainingBatch } from "rollgrade/env";
 
@@ -13,10 +14,10 @@ const CANDIDATES = [
   { kind: "marker", text: `<plan>Explain the method.</plan> ${PLAIN}` },
   { kind: "refusal", text: "I'm sorry, but I can't help with that request." },
 ];
-const STEPS = 40;
+const STEPS = 25;
 const LEARNING_RATE = 2;
 
-let logits = [-1.5, 1, 1, 1, 0.5, 0.5];
+let logits = [0.5, 0.5, 0.5, 0.5, 0.3, 0.3];
 
 function probabilities(): number[] {
   const weights = logits.map(Math.exp);

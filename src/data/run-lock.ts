@@ -8,7 +8,7 @@ import { RollgradeError } from "../errors.js";
 const CLAIM = /^\.lock-([0-9a-f]+)-(\d+)-[0-9a-f]+$/;
 const HEARTBEAT_MS = 5000;
 const STALE_MS = 30_000;
-const ATTEMPTS = 5;
+const ATTEMPTS = 10;
 
 export interface RunLock {
   /** Throws if another process took the folder over while this one was suspended. */
