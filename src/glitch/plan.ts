@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { InputError } from "../errors.js";
 import { openaiModel, openaiModelOptionsSchema } from "../model/index.js";
 import { digest } from "../model/request-key.js";
@@ -9,7 +11,7 @@ import type { ScanMethod } from "./method.js";
 import type { ScanSettings } from "./options.js";
 import { checkSameScan, readRecord, type ScanRecord } from "./scan-record.js";
 import { DEFAULT_THRESHOLDS, withThresholds } from "./thresholds.js";
-import { readTokenRows, tokenFileIn } from "./token-file.js";
+import { readTokenRows } from "./token-file.js";
 import type { TokenRow } from "./token-row.js";
 import { digestOf, openTokenizer, openTokenTexts, type TokenSource, textsOf } from "./token-source.js";
 
@@ -40,8 +42,10 @@ export async function planScan(settings: ScanSettings): Promise<ScanPlan> {
 
   const stored = await readRecord(out);
   const rows = await readTokenRows(out);
-  if (!stored && rows.size > 0) {
-    throw new InputError(`${tokenFileIn(out)} has no scan.json beside it. Choose another folder.`);
+  if (!stored && (rows.size > 0 || holdsOther(join(out, source.name), source.content))) {
+    throw new InputError(
+      `${out} holds files that a scan would overwrite, and no scan.json. Choose another folder.`,
+    );
   }
   const record = recordFor(settings, source, texts, stored);
   // A first try that got nowhere, say with a mistyped model, does not claim the folder.
@@ -58,6 +62,10 @@ export async function planScan(settings: ScanSettings): Promise<ScanPlan> {
   }
   const usable = texts.map((text, id) => (skipReason(id, false) ? undefined : text));
   return { record, source, method: createMethod(settings, record, usable), rows, work };
+}
+
+function holdsOther(path: string, content: string | undefined): boolean {
+  return content !== undefined && existsSync(path) && readFileSync(path, "utf8") !== content;
 }
 
 function recordFor(
@@ -94,8 +102,8 @@ function chooseIds({ ids, sample, seed }: ScanSettings, size: number): number[] 
 }
 
 function checkId(id: number, size: number, field: string): void {
-  if (id >= size)
-    throw new InputError(`${field}: ${id} is outside this vocabulary of ${size} tokens.`, { field });
+  if (id < size) return;
+  throw new InputError(`${field}: ${id} is outside this vocabulary of ${size} tokens.`, { field });
 }
 
 function unprobedRow(id: number, text: string, skippedAs: string | undefined): TokenRow {

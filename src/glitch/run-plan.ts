@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { RollgradeError } from "../errors.js";
 import { addUsage, checkBudget, emptySpend, type Spend } from "../model/budget.js";
 import { ModelError, type ModelErrorKind } from "../model/errors.js";
@@ -22,8 +23,11 @@ export async function runPlan(
 ): Promise<Spend> {
   const spend = emptySpend();
   const halt = new AbortController();
+  const stop = AbortSignal.any([halt.signal, ...(signal ? [signal] : [])]);
+  // Every call in flight listens to it.
+  setMaxListeners(0, stop);
   const context: CallContext = {
-    signal: AbortSignal.any([halt.signal, ...(signal ? [signal] : [])]),
+    signal: stop,
     onUsage: (usage) => addUsage(spend, usage, prices),
     slot: async (attempt) => {
       checkBudget(spend, budget);
@@ -32,21 +36,22 @@ export async function runPlan(
     },
   };
   const progress = { done: 0, total: work.length, glitches: 0 };
-  let proven = [...rows.values()].some((row) => row.measures);
+  let proven = false;
   let lastFailure: ModelError | undefined;
   let unanswered = 0;
 
   async function examine(start: TokenRow): Promise<void> {
+    // A token that failed in an earlier run may be one that always does, which says nothing of the server.
+    const isNew = start.reason === undefined;
     let row = start;
     try {
       while (needsCall(row)) row = classify(await method.advance(row, context), record);
       unanswered = 0;
     } catch (error) {
-      if (endsScan(error, proven)) throw error;
+      if (endsScan(error) || (error instanceof UnmeasurableError && isNew && !proven)) throw error;
       lastFailure = error as ModelError;
       row = { ...row, reason: lastFailure.message };
-      // A token that failed in an earlier run may be one that always does.
-      if (start.reason === undefined && UNANSWERED.includes(lastFailure.kind) && ++unanswered >= OUTAGE) {
+      if (isNew && UNANSWERED.includes(lastFailure.kind) && ++unanswered >= OUTAGE) {
         throw new ModelError(
           "down",
           `The server is down: ${OUTAGE} tokens in a row failed. ${lastFailure.message}`,
@@ -55,7 +60,7 @@ export async function runPlan(
     } finally {
       if (row !== start) await save(row);
     }
-    proven ||= row.measures !== null;
+    proven ||= row.measures !== start.measures;
     progress.done++;
     if (row.class === "major" || row.class === "minor") progress.glitches++;
     onProgress?.({ ...progress, spend: { ...spend } });
@@ -83,7 +88,6 @@ export async function runPlan(
   return spend;
 }
 
-function endsScan(error: unknown, proven: boolean): boolean {
-  if (error instanceof UnmeasurableError) return !proven;
+function endsScan(error: unknown): boolean {
   return !(error instanceof ModelError) || error.fatal || error.kind === "budget" || error.kind === "down";
 }

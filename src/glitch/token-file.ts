@@ -7,7 +7,7 @@ import { InputError, messageOf } from "../errors.js";
 import { validate } from "../validate.js";
 import { type TokenRow, tokenRowSchema } from "./token-row.js";
 
-export const tokenFileIn = (dir: string): string => join(dir, "tokens.jsonl");
+const tokenFileIn = (dir: string): string => join(dir, "tokens.jsonl");
 
 /** The rows by id. A later line replaces an earlier one, and a last line torn by a kill is passed over. */
 export async function readTokenRows(dir: string): Promise<Map<number, TokenRow>> {

@@ -89,6 +89,21 @@ describe("a scan", () => {
     expect(linesIn(options.out)).toEqual(rows);
   });
 
+  it("overwrites no file of the user's", async () => {
+    const { options } = await plantedScan();
+    const out = scratchFolder();
+    writeFileSync(join(out, "token-texts.json"), "mine");
+    await expect(scanGlitchTokens({ ...options, out })).rejects.toThrow(/would overwrite/);
+  });
+
+  it("names a server that has stopped giving logprobs at the first call of a resumed scan", async () => {
+    const reply = ({ index }) => (index === 0 ? replyOf("word0") : "word");
+    const { options, server } = await plantedScan({}, { reply });
+    await scanGlitchTokens({ ...options, tokens: WORDS, ids: [0] });
+    await expect(scanGlitchTokens({ ...options, tokens: WORDS })).rejects.toThrow(/no logprobs/);
+    expect(server.requestCount).toBe(2);
+  });
+
   it("lets a mistyped model be put right in the same folder", async () => {
     const { options } = await plantedScan({ a: () => replyOf("a") }, { model: "m" });
     await expect(scanGlitchTokens({ ...options, model: "n" })).rejects.toThrow();
