@@ -24,7 +24,7 @@ export function readReply(reply: HttpReply, model: string, credentials: Credenti
   const said = quote(credentials.redact(describe(fault ?? body) || reply.text));
   if (succeeded && !fault) throw new AttemptError("bad-reply", `the reply is not JSON: ${said || "(empty)"}`);
   const status = succeeded ? statusIn(fault) : reply.status;
-  const kind = classify(status, said);
+  const kind = reply.status >= 500 ? classifyCrash(said) : classify(status, said);
   const cures: Partial<Record<ModelErrorKind, string>> = {
     auth: credentials.cure,
     quota: "The account's quota is spent: add credit or raise its limit.",
@@ -35,6 +35,11 @@ export function readReply(reply: HttpReply, model: string, credentials: Credenti
   };
   const details = { cure: cures[kind], status, retryAfterMs: retryAfterMs(reply.headers) };
   throw new AttemptError(kind, `HTTP ${reply.status}${said && `: ${said}`}`, details);
+}
+
+/** A crash may quote the text that caused it, so its words never stop a job. */
+function classifyCrash(said: string): ModelErrorKind {
+  return OVERFLOW.test(said) ? "context-overflow" : "server";
 }
 
 function classify(status: number, said: string): ModelErrorKind {

@@ -15,10 +15,16 @@ export function withCache(model: ChatModel, cache: string | CacheStore): ChatMod
   const store = typeof cache === "string" ? diskStore(cache) : cache;
   let warned = false;
   /** A failing cache costs calls, never rewards. */
-  const carryOn = (error: unknown): undefined => {
-    if (error instanceof ModelError) throw error;
-    if (!warned) process.emitWarning(`The reply cache is failing, so calls may repeat: ${messageOf(error)}`);
-    warned = true;
+  const tolerantly = async <T>(use: () => Promise<T>): Promise<T | undefined> => {
+    try {
+      return await use();
+    } catch (error) {
+      if (error instanceof ModelError) throw error;
+      if (!warned)
+        process.emitWarning(`The reply cache is failing, so calls may repeat: ${messageOf(error)}`);
+      warned = true;
+      return undefined;
+    }
   };
 
   return {
@@ -27,14 +33,14 @@ export function withCache(model: ChatModel, cache: string | CacheStore): ChatMod
     async chat(request, context = {}) {
       const usable = (reply: ChatReply): boolean => isWhole(reply) && (context.accept?.(reply) ?? true);
       const key = requestKey(request, model.id);
-      const kept = readEntry(await store.get(key).catch(carryOn), key);
+      const kept = readEntry(await tolerantly(() => store.get(key)), key);
       context.signal?.throwIfAborted();
       if (kept && usable(kept)) return { ...kept, reused: true };
 
       const reply = await callModel(model, request, context);
       if (usable(reply)) {
         const entry = { version: VERSION, key, reply: { ...reply, reused: undefined } };
-        await store.set(key, JSON.stringify(entry)).catch(carryOn);
+        await tolerantly(() => store.set(key, JSON.stringify(entry)));
       }
       return reply;
     },

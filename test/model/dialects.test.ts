@@ -146,6 +146,30 @@ describe("a reply", () => {
     expect(server.requests[0].body.return_token_ids).toBe(true);
   });
 
+  it("has llama.cpp's token ids, from its own routes", async () => {
+    const routes = {
+      "/apply-template": { prompt: "<|user|>Hi" },
+      "/tokenize": { tokens: [1, 2] },
+      "/completion": {
+        content: "Yo",
+        tokens: [3],
+        stop_type: "limit",
+        tokens_evaluated: 2,
+        tokens_predicted: 1,
+      },
+    };
+    const reply = ({ path }) => ({ status: 200, body: routes[path] });
+    const { model, server } = await served({ reply }, { server: "llama.cpp" });
+    expect(await model.chat(ask("Hi", { tokenIds: true, maxTokens: 1 }))).toEqual({
+      content: "Yo",
+      finishReason: "length",
+      usage: { promptTokens: 2, completionTokens: 1 },
+      promptTokenIds: [1, 2],
+      completionTokenIds: [3],
+    });
+    expect(server.requests[2].body).toMatchObject({ prompt: [1, 2], max_tokens: 1, return_tokens: true });
+  });
+
   it("survives extras that a server writes oddly", async () => {
     const { model } = await served({
       reply: completion({ usage: { prompt_tokens: "?" } }, { logprobs: [] }),

@@ -21,6 +21,7 @@ describe("a passing fault", () => {
   it.each([
     [{ fault: "rate-limit" }, "rate-limit"],
     [{ fault: "error-in-200" }, "server"],
+    [{ status: 500, body: "Failed to parse: an invalid API key" }, "server"],
     [{ fault: "empty-choices" }, "bad-reply"],
     [{ fault: "cut-body" }, "network"],
     [{ content: "half a rep", finishReason: "abort" }, "server"],
