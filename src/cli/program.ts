@@ -1,0 +1,32 @@
+import { Command } from "commander";
+import { registerAudit } from "./commands/audit.js";
+import { registerCalibrate } from "./commands/calibrate.js";
+import { registerEval } from "./commands/eval.js";
+import { registerExport } from "./commands/export.js";
+import { registerGlitch } from "./commands/glitch.js";
+import { registerReport } from "./commands/report.js";
+import { registerScore } from "./commands/score.js";
+import { registerServe } from "./commands/serve.js";
+import { registerWorker } from "./commands/worker.js";
+
+export function createProgram(): Command {
+  const program = new Command("rollgrade")
+    .description("Turn batches of LLM rollouts into RL rewards.")
+    .exitOverride()
+    .showHelpAfterError("Add --help to see the flags and an example.")
+    .addHelpText(
+      "after",
+      "\nExample:\n  rollgrade score rollouts.jsonl --out results.jsonl --report report.html",
+    );
+
+  registerScore(program);
+  registerEval(program);
+  registerExport(program);
+  registerReport(program);
+  registerCalibrate(program);
+  registerAudit(program);
+  registerServe(program);
+  registerWorker(program);
+  registerGlitch(program);
+  return program;
+}
