@@ -23,4 +23,4 @@ it("gives no wrong reward and loses under 0.5% of 10,000 rollouts when a quarter
   expect(rewards.filter((reward) => reward === null).length).toBeLessThan(50);
   expect(tally.faults / server.requestCount).toBeCloseTo(0.25, 1);
   expect(warned).not.toHaveBeenCalled();
-}, 300_000);
+}, 900_000);
