@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
-import { InputError, messageOf } from "../errors.js";
 import { RefusedError, UnavailableError } from "./errors.js";
 import type { Limits } from "./options.js";
+import { parseBody } from "./parse-body.js";
 
 /** One request's share of the server's room. */
 export interface Ticket {
@@ -52,7 +52,7 @@ export function createAdmission(limits: Limits): Admission {
           growTo(received);
           chunks.push(chunk);
         }
-        return parseObject(Buffer.concat(chunks));
+        return parseBody(Buffer.concat(chunks));
       },
       admit(rollouts) {
         if (rollouts > maxBatch) {
@@ -71,16 +71,4 @@ export function createAdmission(limits: Limits): Admission {
   }
 
   return { pending, ticket };
-}
-
-function parseObject(bytes: Buffer): Record<string, unknown> {
-  let body: unknown;
-  try {
-    body = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
-  } catch (cause) {
-    throw new InputError(`body: is not JSON in UTF-8 (${messageOf(cause)})`, { field: "body", cause });
-  }
-  if (typeof body === "object" && body !== null && !Array.isArray(body))
-    return body as Record<string, unknown>;
-  throw new InputError("body: expected a JSON object; /openapi.json shows its fields", { field: "body" });
 }

@@ -62,6 +62,7 @@ describe("POST /v1/score", () => {
     ["{", "body"],
     ["[]", "body"],
     ["", "body"],
+    [`{"rollouts":${"[".repeat(50_000)}${"]".repeat(50_000)}}`, "body"],
     [{}, "rollouts"],
     [{ rollouts: [null] }, "rollouts[0]"],
     [{ rollouts: [rollout(), { exampleId: 1, prompt: "Hi" }] }, "rollouts[1].completion"],

@@ -29,7 +29,7 @@ export type ScorePiece = (piece: Piece, requireNumbers: boolean, signal: AbortSi
 /** Scores one member at a time, and runs the group step once its siblings are in or the wait is over. */
 export function createAssembler(assembly: Assembly): ScorePiece {
   const { rubric, store, waitMs } = assembly;
-  // Siblings wake together: sharing one group step keeps a group's cost linear in its size.
+  // Siblings wake together, and share one group step.
   const steps = new Map<string, Promise<ScoreOutput>>();
 
   async function groupStep(seat: Seat, roster: string[], requireNumbers: boolean): Promise<ScoreOutput> {
@@ -56,7 +56,7 @@ export function createAssembler(assembly: Assembly): ScorePiece {
     const own = `score:${seat.index}`;
     // The first roster stands, so that all siblings and all retries see one and the same group.
     const agreed = (await seat.claim("roster", present.join())).split(",");
-    await store.notify(seat.key);
+
     const roster = agreed.includes(own)
       ? agreed
       : (await seat.claim(`roster:${seat.index}`, present.join())).split(",");

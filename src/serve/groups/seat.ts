@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { shuffled } from "../../random.js";
 import type { Rollout } from "../../reward/rollout.js";
 import { digest } from "../digest.js";
 import { RefusedError } from "../errors.js";
@@ -80,14 +81,13 @@ export async function takeSeat(store: GroupStore, piece: Piece, deadline: number
   /** Equal texts may be siblings, so a member with no index is a retry only if its first copy has hung up. */
   async function findSeat(key: string): Promise<Seat | undefined> {
     const seatAt = await open(key);
-    const indices = Array.from({ length: groupSize }, (_, index) => index);
+    // Members that arrive together would otherwise all try for the same seat.
+    const indices = shuffled([...Array(groupSize).keys()], Math.random);
     const texts = await store.read(
       key,
       indices.map((index) => `text:${index}`),
     );
-    const candidates = [text, undefined].flatMap((wanted) =>
-      indices.filter((index) => texts[index] === wanted),
-    );
+    const candidates = [text, undefined].flatMap((wanted) => indices.filter((_, at) => texts[at] === wanted));
     for (const seat of candidates.map(seatAt)) {
       if (!(await seat.hold())) continue;
       const [answered] = await store.read(key, [`answered:${seat.index}`]);

@@ -49,7 +49,12 @@ export async function waitForGroup(
         const roster = rosterOf(fields, terms.size);
         const judged = roster.filter((field) => field.startsWith("score:")).length;
         const noMoreCanCome = draining.aborted && !store.shared && judged === roster.length;
-        if (judged === terms.size || fields.has("roster") || now >= deadline || noMoreCanCome) return roster;
+        if (fields.has("roster")) return roster;
+        if (judged === terms.size || now >= deadline || noMoreCanCome) {
+          await seat.claim("roster", roster.join());
+          await store.notify(key);
+          return roster;
+        }
       } else if (score) {
         await seat.claim(`score:${index}`, score);
         continue;
@@ -64,7 +69,10 @@ export async function waitForGroup(
 }
 
 function rosterOf(fields: ReadonlySet<string>, size: number): string[] {
-  return Array.from({ length: size }).flatMap(
-    (_, index) => [`score:${index}`, `draft:${index}`].find((field) => fields.has(field)) ?? [],
-  );
+  const roster: string[] = [];
+  for (let index = 0; index < size; index++) {
+    if (fields.has(`score:${index}`)) roster.push(`score:${index}`);
+    else if (fields.has(`draft:${index}`)) roster.push(`draft:${index}`);
+  }
+  return roster;
 }

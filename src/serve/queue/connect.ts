@@ -11,7 +11,7 @@ import { redisGroupStore } from "./group-store.js";
 import { redisLimiter } from "./limiter.js";
 import { openLink } from "./link.js";
 import { queuedRubric } from "./queued-rubric.js";
-import { type QueueWorker, startWorker } from "./worker.js";
+import { startWorker } from "./worker.js";
 
 export interface QueueOptions {
   /** `redis://` or `rediss://`, for Redis or Valkey. */
@@ -32,6 +32,11 @@ export interface QueueOptions {
   onNotice?: (message: string) => void;
 }
 
+export interface QueueWorker {
+  /** Takes no more jobs, and finishes those in hand. */
+  close(): Promise<void>;
+}
+
 export interface RewardQueue {
   /** A drop-in for `local` whose judging is done by workers with the same settings. */
   rubric(local: Rubric): Rubric;
@@ -41,7 +46,7 @@ export interface RewardQueue {
   readonly limiter: Slot;
   /** For `openaiJudge`. */
   readonly cache: CacheStore;
-  /** For `startServer`. */
+  /** For `startServer`. Its methods are internal. */
   readonly groups: GroupStore;
   /** Lets this process's workers finish, then disconnects. What it has sent and not got back is rejected. */
   close(): Promise<void>;

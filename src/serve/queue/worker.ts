@@ -4,6 +4,7 @@ import type { Job } from "bullmq";
 import { InputError, messageOf } from "../../errors.js";
 import type { Rubric } from "../../reward/types.js";
 import { createAlarm } from "../alarm.js";
+import type { QueueWorker } from "./connect.js";
 import { JOBS, type JobData, type JobReply, settingsOf, toFault } from "./job.js";
 import type { Link } from "./link.js";
 import { enrol } from "./roll-call.js";
@@ -11,11 +12,6 @@ import { scoreJob } from "./score-job.js";
 
 const IDLE_MS = 1000;
 const REPLY_TTL_MS = 600_000;
-
-export interface QueueWorker {
-  /** Takes no more jobs, and finishes those in hand. */
-  close(): Promise<void>;
-}
 
 export async function startWorker(link: Link, rubric: Rubric): Promise<QueueWorker> {
   const settings = settingsOf(rubric);

@@ -1,3 +1,4 @@
+import { isRecord } from "../../data/files/source-row.js";
 import type { Rubric } from "../../reward/types.js";
 import { digest } from "../digest.js";
 import { type Entry, readEntry } from "../read-entry.js";
@@ -46,8 +47,4 @@ function readLabel(label: unknown): Record<string, unknown> {
     // Plain text is the usual label.
   }
   return { reference: label };
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
