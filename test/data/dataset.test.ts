@@ -76,6 +76,11 @@ describe("loadDataset", () => {
     expect(await promptsOf(saved(name, content))).toEqual(["Hi, you", '[Draft] "Bye"; now']);
   });
 
+  it("keeps a one-column table's cell whole, whatever it holds", async () => {
+    const prompt = "Fill in:\n| input | output |\ninput,output\nplease";
+    expect(await promptsOf(saved("a.csv", `prompt\n"${prompt}"\n`))).toEqual([prompt]);
+  });
+
   it("lists the columns when it finds no prompt, and takes the one that is named", async () => {
     const path = saved("a.csv", "Survey,\nkind,Ask Me\nquestion,why?\nother,how?\n");
     await expect(loadDataset(path)).rejects.toThrow(

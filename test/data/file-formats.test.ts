@@ -99,6 +99,12 @@ describe("a file as people really save it reads like a clean one", () => {
     expect(rows).toMatchObject([{ note: "", prompt: 'A 5" disk?', completion: "- one\n- two" }]);
   });
 
+  it("takes no table inside a cell for the header, however long the first row is", async () => {
+    const completion = `See:\n| id | input | output |\nid;input;output\n${"and so on ".repeat(40_000)}`;
+    expect(await read("a.csv", `prompt,response\np,"${completion}"\n`)).toMatchObject([{ completion }]);
+    expect(await read("a.csv", `Prompt\n\n${table(";")}`)).toEqual(EXPECTED);
+  });
+
   it("gives back any text, in each format, across the edges of chunks", async () => {
     const unit = fc.constantFrom(...'ab ,;\t\n"\\[]{}/#é語😀\u2028');
     const texts = fc.sample(fc.string({ unit, maxLength: 400, size: "max" }), { seed: 1, numRuns: 2500 });

@@ -126,7 +126,9 @@ describeWithShared("saved verifiers runs", () => {
   ])("%s is read from its folder", async (folder, count) => {
     const rollouts = await all(readRollouts(sharedPath(`data/shapes/${folder}`)));
     expect(rollouts).toHaveLength(count);
-    expect(new Set(rollouts.map(({ exampleId }) => exampleId))).toEqual(new Set([0, 1, 2, 3, 4]));
+    const distinct = (...fields: string[]) =>
+      new Set(rollouts.map((row) => JSON.stringify(fields.map((field) => row[field])))).size;
+    expect([distinct("exampleId"), distinct("exampleId", "prompt")]).toEqual([5, 5]);
     expect(rollouts[0]).toMatchObject({
       info: { reference: expect.any(String) },
       sourceReward: expect.any(Number),

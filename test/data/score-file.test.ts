@@ -75,6 +75,14 @@ describe("scoreFile gives what one call of rubric.score does", () => {
   });
 });
 
+it("skips bad rows when asked, but will not then write over them", async () => {
+  const { run, input } = prepare([{ prompt: "no completion" }, ...rolloutsOf(1)]);
+  const onInvalid = vi.fn();
+  expect(await run({ onInvalid })).toMatchObject({ skipped: 1, summary: { scored: 4 } });
+  expect(onInvalid).toHaveBeenCalledOnce();
+  await expect(run({ onInvalid, out: input })).rejects.toThrow(/would lose its skipped rows/);
+});
+
 describe("groups", () => {
   const row = (id: unknown, completion: string, more = {}) => ({ id, prompt: "p", completion, ...more });
 

@@ -1,9 +1,8 @@
-import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { FileEstimate } from "../../data/score/estimate-file.js";
 import type { InputOptions } from "../../data/score/input-options.js";
 import type { ScoredFile, ScoreFileOptions } from "../../data/score/score-file.js";
-import { InputError, RollgradeError } from "../../errors.js";
+import { type InputError, RollgradeError } from "../../errors.js";
 import type { Rubric } from "../../reward/types.js";
 import { interruptSignal } from "../interrupt.js";
 import { addJudgeFlags, type JudgeFlags, rubricFromFlags } from "../judge-flags.js";
@@ -115,11 +114,8 @@ async function score(file: string, rubric: Rubric, flags: ScoreFlags): Promise<v
 
 /** Makes sure of the report's path now, before any judge call is paid for. */
 async function reportWriter(report: string, otherFiles: string[]): Promise<ScoreFileOptions["afterwards"]> {
-  if (report === "-" || otherFiles.some((file) => resolve(file) === resolve(report))) {
-    throw new InputError("--report needs a file of its own, such as report.html.");
-  }
-  const { openDraft } = await import("../../data/atomic-write.js");
-  await (await openDraft(report)).discard();
+  const { checkOutput } = await import("../../inspect/report/check-output.js");
+  await checkOutput("--report", report, otherFiles);
   const { writeReport } = await import("../../inspect/report/index.js");
   return (rows) => writeReport(report, rows);
 }

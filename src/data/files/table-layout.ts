@@ -23,6 +23,7 @@ export const CSV_OPTIONS = {
   info: true,
 } as const;
 
+const LINES_SEARCHED = 30;
 const DELIMITERS = [",", "\t", ";", "|"];
 // In a list with one column, a comma is part of the text.
 const NO_DELIMITER = "\x1f";
@@ -40,14 +41,31 @@ export function findTableLayout(head: Buffer, named: readonly string[] = []): Ta
   const isKnown = (cell: string): boolean =>
     isKnownColumn(cell) || named.map(columnKey).includes(columnKey(cell));
   const declared = /^"?sep=(.)"?\n/i.exec(text)?.[1];
-  const best = (declared ? [declared] : DELIMITERS)
-    .map((delimiter) => layoutUnder(delimiter, text, isKnown))
-    .reduce((a, b) => ((b.knownColumns - a.knownColumns || b.width - a.width) > 0 ? b : a));
+  const layouts = (declared ? [declared] : DELIMITERS).map((delimiter) =>
+    layoutUnder(delimiter, text, isKnown),
+  );
+  const best = likeliest(layouts, text.split("\n", LINES_SEARCHED));
   return best.width > 1 ? best : { ...best, delimiter: NO_DELIMITER };
 }
 
+/** The earliest header wins: under the wrong separator, a table inside a response looks like one too. */
+function likeliest(layouts: TableLayout[], lines: string[]): TableLayout {
+  const known = layouts
+    .filter(({ knownColumns }) => knownColumns > 0)
+    .sort((a, b) => a.headerLine - b.headerLine || b.knownColumns - a.knownColumns || b.width - a.width);
+  const [first] = known;
+  if (!first) return layouts.reduce((a, b) => (b.width > a.width ? b : a));
+  if (first.width > 1) return first;
+  // A lone word such as "Prompt" may be the title of a wider table.
+  const isTitled = ({ knownColumns, headerLine }: TableLayout): boolean =>
+    knownColumns > 1 &&
+    headerLine <= first.headerLine + 3 &&
+    lines.slice(0, headerLine).every((line) => line.split('"').length % 2 === 1);
+  return known.find(isTitled) ?? first;
+}
+
 function layoutUnder(delimiter: string, text: string, isKnown: (cell: string) => boolean): TableLayout {
-  const options = { ...CSV_OPTIONS, delimiter, to: 30, skip_records_with_error: true };
+  const options = { ...CSV_OPTIONS, delimiter, to: LINES_SEARCHED, skip_records_with_error: true };
   const rows = (parse(text, options) as unknown as TableRecord[])
     .map((entry) => ({ entry, cells: entry.record.filter(Boolean) }))
     .filter(({ cells }) => cells.length > 0 && !/^(?:# |sep=)/i.test(cells[0] ?? ""))

@@ -1,4 +1,12 @@
+import { InputError } from "../../errors.js";
 import type { Row } from "../files/source-row.js";
+
+/** Names for columns that go by none of the usual ones. */
+export interface ColumnNames {
+  idColumn?: string;
+  promptColumn?: string;
+  completionColumn?: string;
+}
 
 // Each list is in order of preference, spelt as `columnKey` gives it.
 export const ID_COLUMNS = ["exampleid", "groupid", "promptid", "questionid", "id"];
@@ -59,6 +67,13 @@ export class Columns {
   find(keys: readonly string[]): string | undefined {
     const key = keys.find((each) => this.#names.has(each));
     return key && this.#names.get(key);
+  }
+
+  /** Like `find`, for a column that the user named. */
+  require(wanted: string): string {
+    const name = this.find([columnKey(wanted)]);
+    if (name !== undefined) return name;
+    throw new InputError(`${wanted}: no such column. The row has: ${this.list()}.`, { field: wanted });
   }
 
   /** Like `find`, but passes over empty columns. */

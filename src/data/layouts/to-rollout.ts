@@ -1,27 +1,12 @@
 import { createHash } from "node:crypto";
-import { type Message, type Rollout, responseOf, textOf } from "../../reward/rollout.js";
+import { type Rollout, responseOf, textOf } from "../../reward/rollout.js";
 import type { Row, SourceRow } from "../files/source-row.js";
 import { checkResultVersion } from "../result-version.js";
-import { fieldError, keywordCell, wholeNumberCell } from "./cells.js";
-import {
-  COMPLETION_COLUMNS,
-  CONVERSATION_COLUMNS,
-  Columns,
-  columnKey,
-  ID_COLUMNS,
-  isBlank,
-  PROMPT_COLUMNS,
-  SYSTEM_COLUMNS,
-} from "./columns.js";
+import { keywordCell, wholeNumberCell } from "./cells.js";
+import { type ColumnNames, Columns, ID_COLUMNS, isBlank } from "./columns.js";
+import { addSystem, takeExchange } from "./exchange.js";
 import { takeInfo } from "./row-info.js";
-import { type Turns, takePrompt, toMessages, toTurns } from "./turns.js";
-
-/** Names for columns that go by none of the usual ones. */
-export interface ColumnNames {
-  idColumn?: string;
-  promptColumn?: string;
-  completionColumn?: string;
-}
+import type { Turns } from "./turns.js";
 
 /** A rollout with the other columns of its row. `error` marks a failed generation. */
 export type FileRollout = Rollout & { error?: string; [column: string]: unknown };
@@ -48,7 +33,7 @@ export function toRollout({ row, fromTable }: SourceRow, names: ColumnNames): Fi
   const failure = failureOf(row.error);
   const { prompt, completion } = takeExchange(columns, names, fromTable, failure !== undefined);
   const withSystem = addSystem(prompt, columns);
-  const id = columns.take(names.idColumn ? named(columns, names.idColumn) : columns.findFilled(ID_COLUMNS));
+  const id = takeId(columns, names.idColumn);
   const info = takeInfo(columns);
   const finishReason = takeFinishReason(columns);
   const step = columns.take(columns.findFilled(["step", "globalstep"]));
@@ -71,67 +56,11 @@ export function toRollout({ row, fromTable }: SourceRow, names: ColumnNames): Fi
   return rollout as FileRollout;
 }
 
-function named(columns: Columns, wanted: string): string {
-  const name = columns.find([columnKey(wanted)]);
-  if (name === undefined) throw fieldError(wanted, `no such column. The row has: ${columns.list()}.`);
-  return name;
-}
-
-function takeExchange(
-  columns: Columns,
-  { promptColumn, completionColumn }: ColumnNames,
-  fromTable: boolean | undefined,
-  mayHaveFailed: boolean,
-): { prompt: Turns; completion: Turns } {
-  const answerName = completionColumn ? named(columns, completionColumn) : columns.find(COMPLETION_COLUMNS);
-  const talkName = columns.findFilled(CONVERSATION_COLUMNS);
-  const answer = columns.take(answerName);
-  if (talkName && (answer === undefined || answer === null)) {
-    columns.take(columns.find(["prompt"]));
-    return splitConversation(toMessages(columns.take(talkName), talkName), talkName);
-  }
-  const missing = (field: string, usual: string[]): Error =>
-    fieldError(
-      field,
-      `missing. The row has: ${columns.list()}. Name the column ${usual.join(", ")} or messages, or pass --${field}-column.`,
-    );
-  if (answerName === undefined && !mayHaveFailed) throw missing("completion", COMPLETION_COLUMNS);
-  const promptName = promptColumn
-    ? named(columns, promptColumn)
-    : (columns.find(["prompt"]) ?? talkName ?? columns.find(PROMPT_COLUMNS));
-  if (promptName === undefined) throw missing("prompt", PROMPT_COLUMNS.slice(0, 3));
-  let prompt = takePrompt(columns, promptName, fromTable);
-  if (fromTable && isBlank(prompt)) {
-    throw fieldError(
-      promptName,
-      "the cell holds no prompt. Fill it in, or remove the row if it holds totals or notes.",
-    );
-  }
-  if (promptName === talkName && typeof prompt !== "string" && prompt.at(-1)?.role === "assistant") {
-    prompt = prompt.slice(0, -1);
-  }
-  // A policy can write what looks like messages, so a cell counts as messages only beside a prompt that does.
-  const mayBeJson = fromTable && typeof prompt !== "string";
-  return {
-    prompt,
-    completion: toTurns(mayHaveFailed ? (answer ?? "") : answer, answerName ?? "", mayBeJson),
-  };
-}
-
-/** The completion is all that follows the last user turn to be answered. */
-function splitConversation(messages: Message[], field: string): { prompt: Turns; completion: Turns } {
-  const answer = messages.findLastIndex((message) => message.role === "assistant");
-  if (answer < 0) throw fieldError(field, "there is no assistant message to score");
-  const start = messages.findLastIndex((message, at) => at < answer && message.role === "user") + 1 || answer;
-  return { prompt: messages.slice(0, start), completion: messages.slice(start) };
-}
-
-function addSystem(prompt: Turns, columns: Columns): Turns {
-  const name = columns.findFilled(SYSTEM_COLUMNS);
-  const messages = typeof prompt === "string" ? [{ role: "user", content: prompt }] : prompt;
-  if (!name || typeof columns.get(columnKey(name)) !== "string") return prompt;
-  if (messages.some(({ role }) => role === "system" || role === "developer")) return prompt;
-  return [{ role: "system", content: columns.take(name) as string }, ...messages];
+function takeId(columns: Columns, idColumn?: string): unknown {
+  const name = idColumn ? columns.require(idColumn) : columns.findFilled(ID_COLUMNS);
+  // Before `example_id`, verifiers numbered its rows in blocks even where it had interleaved the examples.
+  const misleads = !idColumn && name === "id" && columns.find(["task"]) && columns.find(["generationms"]);
+  return misleads ? undefined : columns.take(name);
 }
 
 function takeFinishReason(columns: Columns): unknown {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ColumnNames } from "../layouts/to-rollout.js";
+import type { ColumnNames } from "../layouts/columns.js";
 import type { ReadOptions } from "../rows.js";
 
 export interface InputOptions extends ReadOptions, ColumnNames {

@@ -1,7 +1,7 @@
 import { BatchError } from "../../reward/batch-error.js";
-import type { GroupResult, PassResults, RolloutResult, ScoreOutput } from "../../reward/results.js";
+import type { GroupResult, RolloutResult, ScoreOutput } from "../../reward/results.js";
 import type { Rubric, ScoreOptions } from "../../reward/types.js";
-import type { FileRollout } from "../layouts/to-rollout.js";
+import { failedResult } from "../failed-result.js";
 import { type ResultRow, toResultRow } from "../result-row.js";
 import type { Batch } from "./batches.js";
 import { isFailedGeneration } from "./grouping.js";
@@ -30,22 +30,8 @@ export async function scoreBatch(
   }
   let next = 0;
   const rows = members.map(({ index, rollout }) => {
-    const result = isFailedGeneration(rollout) ? notGenerated(rollout, rubric) : output.results[next++];
+    const result = isFailedGeneration(rollout) ? failedResult(rubric, rollout) : output.results[next++];
     return { index, row: toResultRow(rollout, result as RolloutResult) };
   });
   return { rows, groups: output.groups, stop };
-}
-
-function notGenerated({ exampleId, info, error }: FileRollout, rubric: Rubric): RolloutResult {
-  const skipped = { status: "skipped", value: null, multiplier: 1 } as const;
-  return {
-    exampleId,
-    status: "unscored",
-    reward: null,
-    advantage: 0,
-    reason: `Generation failed: ${error}`,
-    failure: "error",
-    expect: info?.expect ?? "answer",
-    passes: Object.fromEntries(rubric.passes.map((name) => [name, skipped])) as PassResults,
-  };
 }

@@ -1,10 +1,12 @@
+import { realpath } from "node:fs/promises";
 import { z } from "zod";
-import { messageOf, RollgradeError } from "../../errors.js";
+import { InputError, messageOf, RollgradeError } from "../../errors.js";
 import type { Summary } from "../../reward/results.js";
 import type { Progress, Rubric } from "../../reward/types.js";
 import { validate } from "../../validate.js";
 import type { ResultRow } from "../result-row.js";
 import { readResults } from "../results.js";
+import { resultsFileOf } from "../rows.js";
 import { callback, type InputOptions, inputOptionsSchema } from "./input-options.js";
 import { openResultSink } from "./result-sink.js";
 import { scoreRows } from "./score-rows.js";
@@ -64,6 +66,11 @@ export async function scoreFile(
   const sink = await openResultSink(options.out, options.afterwards && scratch);
   try {
     const survey = await surveyFile(path, rubric, scratch, options);
+    if (survey.skipped > 0 && (await isSameFile(resultsFileOf(path), options.out))) {
+      throw new InputError(
+        `Writing over ${options.out} would lose its skipped rows. Name another output file.`,
+      );
+    }
     const { stop, ...outcome } = await scoreRows(survey, rubric, sink, scratch, options);
     if (stop && outcome.summary.rollouts === 0) throw stop.cause;
     const ending = stop ? "stopped" : outcome.summary.scored > 0 ? "done" : "nothing-scored";
@@ -76,4 +83,9 @@ export async function scoreFile(
     await sink.discard();
     scratch.remove();
   }
+}
+
+async function isSameFile(...paths: [string, string]): Promise<boolean> {
+  const [one, other] = await Promise.all(paths.map((path) => realpath(path).catch(() => undefined)));
+  return one !== undefined && one === other;
 }
