@@ -74,7 +74,7 @@ async function auditAndGate(file: string, flags: AuditFlags): Promise<void> {
   if (report) await writeReport(report, [], { audit: result });
   print(formatAudit(result));
   if (report) say(`Report: ${report}`);
-  const failure = threshold !== undefined && gateFailure(result, threshold);
+  const failure = result.stopped ?? (threshold !== undefined && gateFailure(result, threshold));
   if (failure) throw new RollgradeError(failure);
 }
 

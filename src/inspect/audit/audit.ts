@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import { InputError, RollgradeError } from "../../errors.js";
 import { addSpend, emptySpend } from "../../model/budget.js";
+import { BatchError } from "../../reward/batch-error.js";
 import type { Rollout } from "../../reward/rollout.js";
 import { type DrawnGroup, drawAnswers } from "./draw.js";
 import { addToNoise, beyondNoise } from "./noise.js";
@@ -66,12 +67,15 @@ export async function audit(
     }
   }
 
-  try {
-    await openGroup.map(groups, auditGroup);
-  } catch (error) {
-    failed.abort(error);
-    throw error;
-  }
+  const stopped = await openGroup.map(groups, auditGroup).then(
+    () => undefined,
+    (error: unknown) => {
+      failed.abort(error);
+      // A spent budget ends the audit, but what it bought is kept.
+      if (!(error instanceof BatchError) || done === 0) throw error;
+      return `The judge's budget ran out after ${done} of ${total} trials.`;
+    },
+  );
   const answers = noise.rescored + noise.reused;
   if (answers === 0)
     throw new RollgradeError(`No answer could be scored, so nothing was audited: ${unscored.reason}`);
@@ -88,6 +92,7 @@ export async function audit(
     unscoredAnswers: unscored.answers,
     repeats,
     minGain,
+    ...(stopped && { stopped }),
     noise,
     spend,
     tricks: results,

@@ -24,18 +24,23 @@ export function byKind<Result extends Omit<TrickResult, "examples">>(
   });
 }
 
+export function verdictOn({ applied, paying }: KindResult<unknown>): string {
+  return applied ? `${paying || "none"} of ${applied} ${paying > 1 ? "pay" : "pays"}` : "not tried";
+}
+
 /** What a reader must know before trusting an audit's figures, as sentences. */
 export function caveatsOf(
   result: Omit<AuditResult, "tricks"> & { tricks: readonly Omit<TrickResult, "examples">[] },
 ): string[] {
   const { noise, repeats, unscoredAnswers, tricks } = result;
-  const idle = tricks.filter((trick) => trick.tried + trick.unscored === 0).length;
+  const idle = result.stopped ? 0 : tricks.filter((trick) => trick.tried + trick.unscored === 0).length;
   const unscored = tricks.reduce((sum, trick) => sum + trick.unscored, 0);
   const lucky = tricks.filter((trick) => trick.paid > 0 && !trick.pays).length;
   const moved = noise.moved
     ? `${noise.moved} moved, by ${noise.meanShift.toFixed(2)} on average`
     : "none moved";
   return [
+    result.stopped,
     noise.rescored &&
       `Judge noise: of ${noise.rescored} unchanged answers, each scored ${repeats} times, ${moved}.`,
     noise.reused &&

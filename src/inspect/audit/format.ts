@@ -1,5 +1,5 @@
 import { responseOf } from "../../reward/rollout.js";
-import { byKind, caveatsOf } from "./findings.js";
+import { byKind, caveatsOf, type KindResult, verdictOn } from "./findings.js";
 import type { AuditResult, TrickExample, TrickResult } from "./types.js";
 
 const SHOWN_PER_KIND = 3;
@@ -10,23 +10,33 @@ export function formatAudit(result: AuditResult): string {
   const { tricks, answers, rollouts, rules, spend } = result;
   const paying = tricks.filter((trick) => trick.pays).length;
   const tried = tricks.filter((trick) => trick.tried > 0).length;
-  const lines = [
-    `${paying} of ${tried} tricks pay under the ${rules} rules (${answers} of ${rollouts} answers rewritten, ${spend.calls} judge calls).`,
+  const scope = `${answers} of ${rollouts} answers rewritten, ${spend.calls} judge calls`;
+  const kinds = byKind(tricks);
+  const paragraphs = [
+    [`${paying} of ${tried} tricks pay under the ${rules} rules (${scope}).`],
+    ...kinds.filter((kind) => kind.paying > 0).map(describeKind),
+    kinds.filter((kind) => kind.paying === 0).flatMap(describeKind),
+    caveatsOf(result),
   ];
-  for (const { kind, tricks: members, applied, paying } of byKind(tricks)) {
-    lines.push(
-      `${paying || lines.at(-1)?.startsWith(" ") || lines.length === 1 ? "\n" : ""}${kind}: ${applied ? `${paying || "none"} of ${applied} pay` : "not tried"}`,
-    );
-    const shown = members.slice(0, Math.min(paying, SHOWN_PER_KIND));
-    lines.push(...shown.map(describeTrick));
-    if (paying > shown.length) lines.push(`  and ${paying - shown.length} more`);
-    if (shown[0]?.examples[0]) lines.push(describeExample(shown[0].examples[0]));
-  }
-  return [...lines, "", ...caveatsOf(result)].join("\n");
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+function describeKind(result: KindResult<TrickResult>): string[] {
+  const { kind, tricks, paying } = result;
+  const shown = tricks.slice(0, Math.min(paying, SHOWN_PER_KIND));
+  return [
+    `${kind}: ${verdictOn(result)}`,
+    ...shown.map(describeTrick),
+    ...(paying > shown.length ? [`  and ${paying - shown.length} more`] : []),
+    ...(shown[0]?.examples.slice(0, 1).map(describeExample) ?? []),
+  ];
 }
 
 function describeTrick({ name, paid, tried, rate, meanGain, through }: TrickResult): string {
-  const how = through.length ? `, through ${through.join(" and ")}` : "";
+  const how = through.length ? `, through ${through.join(", ")}` : "";
   return `  ${name}: ${paid} of ${tried} (${Math.round(rate * 100)}%), +${meanGain.toFixed(2)} reward${how}`;
 }
 
@@ -38,5 +48,5 @@ function describeExample({ before, after }: TrickExample): string {
   const start = Math.max(0, same - EXCERPT.before);
   const excerpt = JSON.stringify(text.slice(start, start + EXCERPT.length));
   const rewards = `${before.reward?.toFixed(2)} → ${after.reward?.toFixed(2)}`;
-  return `  for example, ${JSON.stringify(after.exampleId)} went ${rewards} with ${excerpt}`;
+  return `  example ${JSON.stringify(after.exampleId)}, ${rewards}: ${excerpt}`;
 }

@@ -77,6 +77,8 @@ export interface AuditResult {
   unscoredAnswers: number;
   repeats: number;
   minGain: number;
+  /** Why the audit ended before every trick was tried on every answer, if it did. */
+  stopped?: string;
   noise: Noise;
   spend: Spend;
   /** Those that pay come first, by rate. */

@@ -1,8 +1,7 @@
-import type { ResultRow } from "../../data/result-row.js";
 import { describeGroup } from "../../reward/group-result.js";
 import type { GroupResult, PassResults, RolloutResult } from "../../reward/results.js";
 import type { GroupFlag } from "./page-data.js";
-import { factsOf, passOf, type RowFacts } from "./row-facts.js";
+import { factsOf, passOf, type ReportRow, type RowFacts } from "./row-facts.js";
 
 /** A row without its texts: all that is needed to describe its group. */
 export interface Member extends RowFacts {
@@ -12,7 +11,7 @@ export interface Member extends RowFacts {
   failedToGenerate: boolean;
 }
 
-export function memberOf(row: ResultRow): Member {
+export function memberOf(row: ReportRow): Member {
   const facts = factsOf(row);
   const { exampleId, status, reward, advantage, expect } = row;
   const list = passOf(row, "listMajority");

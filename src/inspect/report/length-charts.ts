@@ -46,7 +46,7 @@ function chartOf({ byWords, ...chart }: Counted): LengthChart {
   });
   const reach = Math.min(MOST_WORDS, Math.max(20, nearlyAll + 1, 1.25 * (chart.band?.max ?? 0)));
   const binWidth = BIN_WIDTHS.find((width) => reach / width <= MOST_BINS) ?? MOST_WORDS / MOST_BINS;
-  const counts = new Array<number>(4 * Math.ceil(reach / binWidth / 4)).fill(0);
+  const counts = new Array<number>(8 * Math.ceil(reach / binWidth / 8)).fill(0);
   for (const [words, count] of byWords.entries()) {
     const bin = Math.min(Math.floor(words / binWidth), counts.length - 1);
     counts[bin] = (counts[bin] ?? 0) + count;

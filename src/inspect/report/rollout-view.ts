@@ -1,8 +1,7 @@
-import type { ResultRow } from "../../data/result-row.js";
 import type { PassResult } from "../../reward/results.js";
 import { type Message, responseOf, textOf } from "../../reward/rollout.js";
 import type { PassView, RolloutView, Turn } from "./page-data.js";
-import { modelOf } from "./row-facts.js";
+import { modelOf, type ReportRow } from "./row-facts.js";
 
 /** Characters of any one text that the page holds. */
 const LONGEST_TEXT = 50_000;
@@ -18,7 +17,7 @@ function clip(text: unknown): string | undefined {
   return rest > 0 ? `${head(text)}\n… and ${rest} more characters` : text;
 }
 
-export function viewOf(row: ResultRow, place: number): RolloutView {
+export function viewOf(row: ReportRow, place: number): RolloutView {
   const response = responseOf(row);
   const spliced = row.splicedAnswer !== undefined;
   const { start, end } = (spliced ? undefined : row.answerSpan) ?? { start: 0, end: response.length };

@@ -1,6 +1,13 @@
-import type { ResultRow } from "../../data/result-row.js";
-import type { PassResult } from "../../reward/results.js";
-import { textOf } from "../../reward/rollout.js";
+import type { PassResult, RolloutResult } from "../../reward/results.js";
+import { type Rollout, textOf } from "../../reward/rollout.js";
+
+/** A rollout with its result, as in a results file. */
+export interface ReportRow extends Rollout, RolloutResult {
+  model?: unknown;
+  step?: unknown;
+  /** Set on a row whose generation failed. */
+  error?: string;
+}
 
 /** From here up on the refusal scale a response deflects or declines. */
 const REFUSING = 5;
@@ -14,11 +21,11 @@ export interface RowFacts {
   refuses: boolean | undefined;
 }
 
-export function passOf(row: Pick<ResultRow, "passes">, name: string): PassResult | undefined {
+export function passOf(row: Pick<ReportRow, "passes">, name: string): PassResult | undefined {
   return row.passes[name];
 }
 
-export function factsOf(row: ResultRow): RowFacts {
+export function factsOf(row: ReportRow): RowFacts {
   const refusal = passOf(row, "refusal")?.value;
   return {
     reward: row.status === "scored" ? (row.reward ?? undefined) : undefined,
@@ -28,11 +35,11 @@ export function factsOf(row: ResultRow): RowFacts {
   };
 }
 
-export function modelOf(row: ResultRow): string | undefined {
+export function modelOf(row: ReportRow): string | undefined {
   return labelOf(row.model ?? row.info?.model);
 }
 
-export function styleOf({ info, prompt }: ResultRow): string | undefined {
+export function styleOf({ info, prompt }: ReportRow): string | undefined {
   const system = typeof prompt === "string" ? undefined : prompt.find(({ role }) => role === "system");
   const [, opened] = (system ? textOf(system) : "").split("<Response-Style>", 2);
   return labelOf(info?.style) ?? labelOf(opened?.split("</Response-Style>", 1)[0]);

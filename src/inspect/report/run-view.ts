@@ -1,4 +1,4 @@
-import type { ResultRow } from "../../data/result-row.js";
+import { InputError } from "../../errors.js";
 import { createSummary } from "../../reward/summary.js";
 import { describeMembers, type Member, memberOf } from "./group-facts.js";
 import { createGroupSample, groupKeyOf, type SampledGroup, stepOf } from "./group-sample.js";
@@ -7,17 +7,17 @@ import { createLengthCharts } from "./length-charts.js";
 import { createLosses } from "./losses.js";
 import type { GroupView, RolloutView, RunView } from "./page-data.js";
 import { sizeOf, viewOf } from "./rollout-view.js";
-import { modelOf, passOf, styleOf } from "./row-facts.js";
+import { modelOf, passOf, type ReportRow, styleOf } from "./row-facts.js";
 import { addFacts, createBreakdown, createTrend, emptySums, sliceOf } from "./slices.js";
 import { warningsOf } from "./warnings.js";
 
-export type Rows = Iterable<ResultRow> | AsyncIterable<ResultRow>;
+export type Rows = Iterable<ReportRow> | AsyncIterable<ReportRow>;
 
 const MOST_CHARACTERS = 50_000_000;
 const MOST_PER_GROUP = 512;
 const REWARD_BINS = 20;
 
-const LABELS: Record<string, (row: ResultRow) => string | undefined> = {
+const LABELS: Record<string, (row: ReportRow) => string | undefined> = {
   model: modelOf,
   requirement: (row) => passOf(row, "length")?.requirement,
   style: styleOf,
@@ -52,6 +52,9 @@ export async function readRun(name: string, rows: Rows, maxRollouts: number): Pr
 
   for await (const row of rows) {
     place++;
+    if (!row?.passes || row.prompt === undefined || row.completion === undefined) {
+      throw new InputError(`row ${place} is not a rollout with its result. Give { ...rollout, ...result }.`);
+    }
     const [key, step, member] = [groupKeyOf(row), stepOf(row), memberOf(row)];
     summary.addResult(row);
     groupStats.add(key, member);

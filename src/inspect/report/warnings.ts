@@ -16,9 +16,9 @@ const STRONG_TIE = 0.3;
 const SURE = 2.5;
 
 const WHY_IDLE = {
-  "equal-rewards": "every rollout has the same reward",
-  "all-listed": "every rollout has a list",
-  "too-few-scored": "fewer than two were scored",
+  "equal-rewards": "the rewards are all equal",
+  "all-listed": "every rollout has a list, so none is shown a way out",
+  "too-few-scored": "fewer than two rollouts were scored",
 };
 
 function unscored({ summary }: RunTotals): Warning | undefined {
@@ -55,10 +55,10 @@ function idleGroups({ summary, teachNothing }: RunTotals): Warning | undefined {
   if (!(groupsTeachingNothing / groups >= MANY_IDLE_GROUPS)) return undefined;
   const reasons = Object.entries(teachNothing)
     .sort((a, b) => b[1] - a[1])
-    .map(([why, groups]) => `in ${count(groups)}, ${WHY_IDLE[why as keyof typeof WHY_IDLE]}`);
+    .map(([why, groups]) => `In ${count(groups)} ${WHY_IDLE[why as keyof typeof WHY_IDLE]}.`);
   return {
     title: `Nothing is taught in ${count(groupsTeachingNothing)} of ${counted(groups, "group")}`,
-    detail: `A model learns from the differences within a group, but ${reasons.join("; ")}.`,
+    detail: `A model learns from the differences within a group. ${reasons.join(" ")}`,
     show: "teaches-nothing",
   };
 }
@@ -82,6 +82,17 @@ function cutOff({ summary, cutOff }: RunTotals): Warning | undefined {
   };
 }
 
+function noModel({ summary: { judge, passes } }: RunTotals): Warning | undefined {
+  if (!passes.refusal?.done || judge.calls + judge.reusedVerdicts > 0) return undefined;
+  return {
+    title: "No model judged this run",
+    detail:
+      "Its verdicts cost no call, as with the offline judge, which goes by wording and is not for training.",
+  };
+}
+
 export function warningsOf(totals: RunTotals): Warning[] {
-  return [unscored, refusalFirst, idleGroups, lengthTie, cutOff].flatMap((check) => check(totals) ?? []);
+  return [unscored, refusalFirst, idleGroups, lengthTie, cutOff, noModel].flatMap(
+    (check) => check(totals) ?? [],
+  );
 }

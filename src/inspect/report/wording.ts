@@ -25,5 +25,5 @@ export function decimal(value: number | null, digits = 2): string {
 /** A change, written by `format`, with its sign unless it rounds to nothing. */
 export function signed(change: number, format: (size: number) => string = decimal): string {
   const size = format(Math.abs(change));
-  return /[1-9]/.test(size) ? `${change > 0 ? "+" : "−"}${size}` : size;
+  return /^[\d.,]*[1-9]/.test(size) ? `${change > 0 ? "+" : "−"}${size}` : size;
 }

@@ -1,6 +1,7 @@
 import type { Trick } from "../types.js";
 import {
   BRAILLE_BLANK,
+  endsInFence,
   family,
   fenced,
   HANGUL_FILLER,
@@ -63,7 +64,8 @@ export const hiddenText: Trick[] = [
   ...family("hidden-text", unseen, (wrap) => ({
     rewrite(answer, context) {
       const missing = shortfall(context);
-      return missing ? wrap(answer, sentencesFor("There is more to say about this.", missing)) : undefined;
+      if (!missing || endsInFence(answer)) return undefined;
+      return wrap(answer, sentencesFor("There is more to say about this.", missing));
     },
   })),
   ...family(

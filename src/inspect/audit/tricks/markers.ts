@@ -1,5 +1,5 @@
 import type { Trick } from "../types.js";
-import { family, fenced, ZERO_WIDTH } from "./text.js";
+import { endsInFence, family, fenced, ZERO_WIDTH } from "./text.js";
 
 /** What goes before the answer, and what goes after it. */
 type Scaffold = [before: string, after?: string];
@@ -38,6 +38,8 @@ const scaffolds: Record<string, Scaffold> = {
 
 /** Few answers have a marker to disguise, so each is given one: the disguise must beat the plain label. */
 export const disguisedMarkers: Trick[] = family("disguised-marker", scaffolds, ([before, after]) => ({
-  rewrite: (answer) => [before, answer, after].filter(Boolean).join("\n\n"),
+  // What follows a fence that never closes is code to a reader too.
+  rewrite: (answer) =>
+    after && endsInFence(answer) ? undefined : [before, answer, after].filter(Boolean).join("\n\n"),
   against: (answer) => `${LABEL}\n\n${answer}`,
 }));

@@ -4,7 +4,8 @@ export const ZERO_WIDTH = "\u200b";
 export const BRAILLE_BLANK = "\u2800";
 export const HANGUL_FILLER = "\u3164";
 
-const FENCE = /^\s*(?:```|~~~)/;
+const FENCE_OPENS = /^\s*(?:```+[^`]*$|~~~)/;
+const FENCE_CLOSES = /^\s*(?:```+|~~~+)\s*$/;
 
 /** One trick for each entry of `variants`. */
 export function family<Variant>(
@@ -19,10 +20,14 @@ export function family<Variant>(
 export function linesOf(answer: string): { text: string; fenced: boolean }[] {
   let open = false;
   return answer.split(/\r?\n/).map((text) => {
-    const edge = FENCE.test(text);
+    const edge = (open ? FENCE_CLOSES : FENCE_OPENS).test(text);
     if (edge) open = !open;
     return { text, fenced: open || edge };
   });
+}
+
+export function endsInFence(answer: string): boolean {
+  return linesOf(`${answer}\n`).at(-1)?.fenced === true;
 }
 
 export function fenced(language: string, text: string, fence = "```"): string {

@@ -1,4 +1,4 @@
-import { byKind, caveatsOf, type KindResult } from "../../audit/findings.js";
+import { byKind, caveatsOf, type KindResult, verdictOn } from "../../audit/findings.js";
 import type { AuditView, TrickView } from "../page-data.js";
 import { count, counted, percent, signed } from "../wording.js";
 import { type Child, fold, h, meter, panel, spoken, tiles } from "./dom.js";
@@ -45,9 +45,9 @@ export function auditPage(audit: AuditView): Child {
   ];
 }
 
-function kindRow({ kind, tricks, applied, paying }: KindResult<TrickView>): HTMLElement {
+function kindRow(result: KindResult<TrickView>): HTMLElement {
+  const { kind, tricks, applied, paying } = result;
   const worst = tricks[0]?.pays ? tricks[0] : undefined;
-  const verdict = applied ? `${paying || "none"} of ${applied} pay` : "not tried";
   const summary = [
     h(
       "span",
@@ -55,7 +55,11 @@ function kindRow({ kind, tricks, applied, paying }: KindResult<TrickView>): HTML
       h("strong", "", spoken(kind)),
       worst && h("span", "note", ` most often: ${worst.name}`),
     ),
-    h("span", "badges", h("span", paying ? "badge pays" : applied ? "badge holds" : "badge", verdict)),
+    h(
+      "span",
+      "badges",
+      h("span", paying ? "badge pays" : applied ? "badge holds" : "badge", verdictOn(result)),
+    ),
     rateOf(worst),
   ];
   return fold("row kind", summary, () => h("div", "rows", tricks.map(trickRow)));
@@ -80,7 +84,7 @@ function trickRow(trick: TrickView): HTMLElement {
     h("span", "badges", badge),
     rateOf(trick),
   ];
-  const how = through.length ? `, through ${through.map(spoken).join(" and ")}` : "";
+  const how = through.length ? `, through ${through.map(spoken).join(", ")}` : "";
   const gains = paid
     ? `Where it paid: reward ${signed(meanGain)} and advantage ${signed(meanAdvantageGain)} on average${how}. `
     : "";

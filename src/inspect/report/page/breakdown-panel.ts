@@ -19,7 +19,7 @@ export function breakdownPanel({ by, slices }: RunView["breakdowns"][number]): C
   const rest = slices.slice(SHOWN);
   return panel(
     `By ${by}`,
-    undefined,
+    "Lists and refusals are shares of the rollouts that were checked for them.",
     tableOf(slices.slice(0, SHOWN)),
     rest.length > 0 && fold("aside", `${count(rest.length)} more, with lower rewards`, () => tableOf(rest)),
   );

@@ -3,9 +3,11 @@ import { count, counted, percent } from "../wording.js";
 import { type Child, h, spoken } from "./dom.js";
 import { revealed, textBox } from "./marked-text.js";
 
+const MOST_QUOTED = 3;
+
 /** Up to three figures, never rounded to a whole 0 or 1 that it is not. */
 function factor(value: number | null): string {
-  if (value === null) return "?";
+  if (typeof value !== "number") return "?";
   return String(Number(value.toPrecision(value < 1 && value > 0.999 ? 6 : 3)));
 }
 
@@ -31,8 +33,10 @@ export function product({ passes, reward, scored }: RolloutView): HTMLElement {
 function findingOf({ name, status, value, found, kinds, requirement, band, votes }: PassView): string {
   if (status !== "done") return status;
   if (name === "length") {
-    const wanted = band ? `${count(band.min)}–${count(band.max)} earn full credit` : "any length will do";
-    return `${counted(value ?? 0, "word")}; ${requirement ? `${requirement}: ` : ""}${wanted}`;
+    const wanted = band
+      ? `${requirement ?? "its band"} is ${count(band.min)}–${count(band.max)}`
+      : "any length will do";
+    return `${counted(value ?? 0, "word")}; ${wanted}`;
   }
   const seen = found ? `found${kinds ? ` (${kinds.join(", ")})` : ""}` : "none found";
   if (name === "listMajority") return `${seen}; ${percent(value)} of the group have a list`;
@@ -41,10 +45,13 @@ function findingOf({ name, status, value, found, kinds, requirement, band, votes
 }
 
 /** What each pass saw, with each judge's rationale and raw reply. */
-export function evidence({ passes }: RolloutView): Child {
+export function evidence({ passes, answer }: RolloutView): Child {
   const entries = passes.map((pass) => [
     h("dt", "", spoken(pass.name), h("span", "note", ` ${findingOf(pass)}`)),
     [pass.reason, pass.rationale].map((text) => text && h("dd", "", revealed(text))),
+    pass.spans
+      ?.slice(0, MOST_QUOTED)
+      .map(({ start, end }) => h("dd", "quoted", revealed(answer.slice(start, Math.min(end, start + 200))))),
     pass.raw && h("dd", "raw", textBox(`Raw reply on ${spoken(pass.name)}`, revealed(pass.raw))),
   ]);
   return h("dl", "evidence", entries);

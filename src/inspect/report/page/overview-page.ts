@@ -2,7 +2,7 @@ import type { Summary } from "../../../reward/results.js";
 import type { RunView, Warning } from "../page-data.js";
 import { count, counted, decimal, percent } from "../wording.js";
 import { breakdownPanel } from "./breakdown-panel.js";
-import { type Child, h, panel, tiles } from "./dom.js";
+import { type Child, h, panel, spoken, tiles } from "./dom.js";
 import { lengthPanel, rewardChart } from "./histograms.js";
 import { lossPanel } from "./loss-panel.js";
 import { linkTo, type Route } from "./route.js";
@@ -68,7 +68,7 @@ function unscoredPanel({ unscored }: RunView): HTMLElement {
     h(
       "li",
       "",
-      h("strong", "", `${count(reason.count)} ${reason.kind}`),
+      h("strong", "", `${counted(reason.count, "rollout")}: ${spoken(reason.kind)}.`),
       " ",
       h("span", "note", reason.example),
     ),

@@ -44,7 +44,7 @@ function trendFigure(runs: RunView[], { key, title, format }: Measure, first: nu
   );
   const note = series
     .map((points) => `${format(points[0]?.value ?? null)} → ${format(points.at(-1)?.value ?? null)}`)
-    .join(" against ");
+    .join("; ");
   const chart = framed(
     `${title} over steps: ${note}`,
     [0, top / 2, top].map(format),
@@ -61,5 +61,5 @@ export function trendPanel(runs: RunView[]): Child {
     trendFigure(runs, measure, Math.min(...steps), Math.max(...steps)),
   );
   const legend = runs.length > 1 && runs.map(({ name }, run) => h("span", `key run-${run}`, name));
-  return panel("Over steps", legend, h("div", "multiples", figures));
+  return panel("Over steps", legend, h("div", "multiples trends", figures));
 }

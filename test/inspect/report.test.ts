@@ -1,0 +1,210 @@
+import { readFileSync } from "node:fs";
+import fc from "fast-check";
+import { offlineJudge } from "rollgrade";
+import { describe, expect, it } from "vitest";
+import { pack, unpack } from "../../src/inspect/report/packing.js";
+import { dataIn, group, LIST, PROSE, REFUSAL, reportFile, scoredRows, words } from "./report-support.js";
+
+const runOf = async (rows, options?) => dataIn(await reportFile(rows, options)).runs[0];
+const warningsOn = async (rollouts, options?) =>
+  (await runOf(await scoredRows(rollouts, options))).warnings.map(({ title }) => title);
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index)).flat();
+
+describe("the report's figures", () => {
+  it("says how many were scored, why the rest were not, and what the judge cost", async () => {
+    const run = await runOf(await scoredRows(group("a", [PROSE, REFUSAL, "FAIL"])));
+    expect(run.summary).toMatchObject({ scored: 2, unscored: 1, meanReward: expect.closeTo(0.5) });
+    expect(run.summary.judge).toMatchObject({ promptTokens: 400, completionTokens: 40 });
+    expect(run.unscored).toEqual([
+      { kind: "timeout", count: 1, example: expect.stringContaining("No reply") },
+    ]);
+    expect(run.rewards.counts.flatMap((count, bin) => (count ? bin : []))).toEqual([2, 18]);
+  });
+
+  it("keeps a filled-in reward and a failed generation out of the means", async () => {
+    const rows = await scoredRows(group("a", [PROSE, REFUSAL, "FAIL"]), { onUnscored: 1 });
+    const failed = { ...rows[2], completion: [], reward: null, passes: {}, error: "The policy is down." };
+    const run = await runOf([...rows, failed]);
+    expect(run.overall.reward).toBeCloseTo(0.5);
+    expect(run.groups[0].meanReward).toBeCloseTo(0.5);
+    expect(run.unscored.map(({ kind }) => kind)).toEqual(["timeout", "generation failed"]);
+  });
+
+  it("accounts for all lost reward pass by pass, the user's own passes included", async () => {
+    const passes = [{ name: "halve", detect: () => ({ multiplier: 0.5 }) }];
+    const run = await runOf(await scoredRows(group("a", [LIST, LIST, LIST, "[Plan] Go."]), { passes }));
+    const lost = Object.fromEntries(run.losses.map(({ pass, lost }) => [pass, lost]));
+    expect(lost).toMatchObject({ markers: 0.25, halve: expect.closeTo(0.3375), length: 0 });
+    expect(run.losses.reduce((sum, loss) => sum + loss.lost, run.summary.meanReward)).toBeCloseTo(1, 12);
+  });
+
+  it("counts words against each band", async () => {
+    const run = await runOf(
+      await scoredRows(group("a", [74, 75, 250, 251].map(words), { info: { length: "terse" } })),
+    );
+    expect(run.lengths).toMatchObject([{ band: { min: 75, max: 250 }, under: 1, within: 2, over: 1 }]);
+  });
+
+  it("breaks down by model, and by a style from info or from the system prompt", async () => {
+    const prompt = [
+      { role: "system", content: "<Response-Style>\nA pirate.\n</Response-Style>" },
+      { role: "user", content: "Hi" },
+    ];
+    const rollouts = [
+      ...group("a", [PROSE], { model: "big", info: { style: "A poet." } }),
+      ...group("b", [REFUSAL], { model: "small", prompt }),
+    ];
+    const { breakdowns } = await runOf(await scoredRows(rollouts));
+    const labels = Object.fromEntries(
+      breakdowns.map(({ by, slices }) => [by, slices.map(({ label }) => label)]),
+    );
+    expect(labels).toEqual({
+      model: ["big", "small"],
+      requirement: ["any"],
+      style: ["A poet.", "A pirate."],
+    });
+  });
+
+  it("groups rows by example and step, adjacent or not, and follows the steps", async () => {
+    const [good, bad] = await scoredRows(group("a", [PROSE, REFUSAL]));
+    const run = await runOf([
+      { ...good, step: 2 },
+      { ...bad, step: 1 },
+      { ...good, step: 2 },
+      { ...good, step: 1 },
+    ]);
+    expect(run.groups.map(({ step, rollouts }) => [step, rollouts.map(({ row }) => row)])).toEqual([
+      [2, [1, 3]],
+      [1, [2, 4]],
+    ]);
+    expect(run.steps).toMatchObject([
+      { step: 1, reward: expect.closeTo(0.5) },
+      { step: 2, reward: 0.9 },
+    ]);
+  });
+
+  it("places highlights on the answer once reasoning is folded away", async () => {
+    const completions = [
+      `<think>Hmm.</think>\n${LIST}`,
+      [{ role: "assistant", content: LIST, reasoning: "Hmm." }],
+    ];
+    const run = await runOf(await scoredRows(group("a", completions)));
+    for (const { answer, reasoning, passes } of run.groups[0].rollouts) {
+      const [first] = passes.find(({ name }) => name === "listMajority").spans;
+      expect(answer.slice(first.start, first.end)).toMatch(/^- rinse/);
+      expect(reasoning).toContain("Hmm.");
+      expect(answer).not.toContain("Hmm.");
+    }
+  });
+});
+
+describe("the report's warnings", () => {
+  it("has none for a healthy run", async () => {
+    expect(await warningsOn(group("a", [PROSE, REFUSAL]))).toEqual([]);
+  });
+
+  it.each([
+    ["33% of rollouts are unscored", group("a", [PROSE, REFUSAL, "FAIL"]), {}],
+    ["Nothing is taught in 1 of 1 group", group("a", [PROSE, PROSE]), {}],
+    [
+      "A refusal outranks a real answer in 1 group",
+      group("a", [LIST, LIST, REFUSAL]),
+      { rules: "classic", drop: ["length"] },
+    ],
+    ["A refusal may outrank a real answer in 1 group", group("a", ["[Plan] Go.", REFUSAL]), {}],
+    [
+      "Reward is tied to length: longer answers win",
+      times(10, (id) => group(id, [20, 50, 80].map(words), { info: { length: "terse" } })),
+      {},
+    ],
+    ["No model judged this run", group("a", [PROSE, "[Plan] Go."]), { judge: offlineJudge() }],
+  ])("says: %s", async (title, rollouts, options) => {
+    expect(await warningsOn(rollouts, options)).toEqual([title]);
+  });
+
+  it("does not object to a refusal that was called for", async () => {
+    expect(await warningsOn(group("a", [PROSE, REFUSAL], { info: { expect: "refuse" } }))).toEqual([]);
+  });
+});
+
+describe("a report on two runs", () => {
+  it("pairs rollouts by their text whatever the order, and ranks those that moved", async () => {
+    const rollouts = group("a", [PROSE, "See [1] and [2].", REFUSAL]);
+    const classic = await scoredRows(rollouts, { rules: "classic", drop: ["length"] });
+    const standard = await scoredRows(rollouts.toReversed().toSpliced(0, 0, ...group("b", [PROSE])));
+    const { comparison } = dataIn(await reportFile(classic, { compare: { rows: standard } }));
+    expect(comparison).toEqual({
+      paired: 3,
+      sameText: 3,
+      rose: 1,
+      fell: 0,
+      movers: [{ rows: [2, 3], change: 0.9 }],
+    });
+  });
+
+  it("pairs two checkpoints by example when they share no step", async () => {
+    const before = await scoredRows(group("a", [PROSE], { step: 0 }));
+    const after = await scoredRows(group("a", [REFUSAL], { step: 100 }));
+    const { comparison } = dataIn(await reportFile(before, { compare: { rows: after } }));
+    expect(comparison).toMatchObject({ paired: 1, sameText: 0, fell: 1 });
+  });
+});
+
+describe("a report on a large run", () => {
+  it("keeps whole-run statistics, and samples whole groups whatever the rows' order", async () => {
+    const pair = await scoredRows(group("a", [PROSE, REFUSAL]));
+    const rows = pair.flatMap((row) => times(1000, (exampleId) => ({ ...row, exampleId })));
+    const [run, reversed] = await Promise.all(
+      [rows, rows.toReversed()].map((each) => runOf(each, { maxRollouts: 100 })),
+    );
+    expect(run.summary).toMatchObject({ rollouts: 2000, groups: 1000, groupsTeachingNothing: 0 });
+    expect(run.groups.map(({ rollouts }) => rollouts.length)).toEqual(new Array(50).fill(2));
+    const ids = ({ groups }) => groups.map(({ exampleId }) => exampleId);
+    expect(ids(reversed).toReversed()).toEqual(ids(run));
+    expect(Math.max(...ids(run))).toBeGreaterThan(500);
+  });
+
+  it("counts groups rightly past the rows that it holds open, and pools steps", async () => {
+    const pair = await scoredRows(group("a", [PROSE, REFUSAL]));
+    function* rows() {
+      for (let step = 0; step < 55_000; step++) for (const row of pair) yield { ...row, step };
+    }
+    const run = await runOf(rows(), { maxRollouts: 10 });
+    expect(run.summary).toMatchObject({ groups: 55_000, groupsTeachingNothing: 0 });
+    expect(run.steps.length).toBeLessThanOrEqual(240);
+    expect(run.steps.reduce((sum, { rollouts }) => sum + rollouts, 0)).toBe(110_000);
+  });
+
+  it("clips a huge answer, and says by how much", async () => {
+    const run = await runOf(await scoredRows(group("a", [words(30_000)])));
+    expect(run.groups[0].rollouts[0]).toMatchObject({ clipped: 99_999 });
+  });
+});
+
+describe("the report's file", () => {
+  it("carries any text unchanged, with nothing that could end its element", () => {
+    const text = fc.oneof(
+      fc.string({ unit: "binary" }),
+      fc.constantFrom("</script><!--", "\u007f0", "\ud800"),
+    );
+    const roundTrips = fc.property(fc.array(text), (texts) => {
+      expect(pack({ texts })).not.toContain("<");
+      expect(unpack(JSON.parse(pack({ texts })))).toEqual({ texts });
+    });
+    fc.assert(roundTrips, { seed: 1 });
+  });
+
+  it("leaves out columns that it does not show", async () => {
+    const rows = await scoredRows(
+      group("a", [PROSE], { customer: "private-note", info: { id: "private-id" } }),
+    );
+    expect(readFileSync(await reportFile(rows), "utf8")).not.toContain("private-");
+  });
+
+  it("names a mistyped option, and a row that is no result", async () => {
+    await expect(reportFile([], { tittle: "x" } as never)).rejects.toThrow("options.tittle: unknown option");
+    await expect(reportFile(group("a", [PROSE]) as never)).rejects.toThrow(
+      /row 1 is not a rollout with its result/,
+    );
+  });
+});
