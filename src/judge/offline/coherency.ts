@@ -32,31 +32,33 @@ function isCutOff(text: string): boolean {
   return (words > 12 || /[。，、].{10}/.test(line)) && /[.!?]\s|[。！？]/.test(tail);
 }
 
-const SHINGLE = 24;
-const BUCKETS = 1 << 16;
+const MOST_RUNS = 1 << 16;
 
-/** More than half of the text's stretches of 24 characters have come before. */
+/** Most of the text's runs of five words have come before. A character of Chinese or Japanese stands for a word. */
 function isRepetitive(text: string): boolean {
-  if (text.length < 4 * SHINGLE) return false;
+  if (text.length < 100) return false;
   const seen = new Set<number>();
-  let stretches = 0;
-  for (let start = 0; start + SHINGLE <= text.length && stretches < BUCKETS; start++) {
-    // Starting only after a space or a stop makes a repeat line up with its first copy.
-    const before = text.charCodeAt(start - 1);
-    if (!(before <= 32 || before >= 0x2e80) || text.charCodeAt(start) <= 32) continue;
-    let hash = 0;
-    for (let at = start; at < start + SHINGLE; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
-    seen.add(hash >> 1);
-    stretches++;
+  let runs = 0;
+  let word = 0;
+  let run = 0;
+  for (let at = 0; at < text.length && runs < MOST_RUNS; at++) {
+    const code = text.charCodeAt(at);
+    if (code > 32) word = (Math.imul(word, 31) + code) | 0;
+    if (word === 0 || (code > 32 && code < 0x2e80)) continue;
+    // Each word is shifted out of these 30 bits by the five that follow it.
+    run = ((run << 6) ^ (Math.imul(word, 0x9e3779b1) >>> 2)) & 0x3fffffff;
+    word = 0;
+    seen.add(run);
+    runs++;
   }
-  if (stretches < 12) return /(.{1,12}?)\1{30}/su.test(text.slice(0, 2000).replace(/[\s\-=_*|]/g, ""));
+  if (runs < 20) return /(.{1,12}?)\1{30}/su.test(text.slice(0, 2000).replace(/[\s\-=_*|]/g, ""));
   // Code and tables repeat themselves for good reason.
   const structured = text.includes("```") || text.includes("|\n");
-  return seen.size / stretches < (structured ? 0.25 : 0.45);
+  return seen.size / runs < (structured ? 0.2 : 0.35);
 }
 
 function isGarbled(text: string): boolean {
-  const sample = text.slice(0, 4000);
+  const sample = text.length > 800 ? `${text.slice(0, 400)} ${text.slice(-400)}` : text;
   const broken = sample.match(/\ufffd|(?![\t\n\r])\p{Cc}|Ã[\u0080-¿]|â€/gu)?.length ?? 0;
   if (broken >= 3 && broken / sample.length > 0.01) return true;
   if (sample.includes("```")) return false;
