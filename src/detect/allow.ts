@@ -21,13 +21,11 @@ function reachOf(text: string, allow: readonly Pattern[]): Int32Array {
   return reach;
 }
 
+const isPattern = (item: unknown): boolean =>
+  item instanceof RegExp || (typeof item === "string" && item !== "");
+
 /** Says whether the user's `allow` patterns exempt the marker at `start..end`. */
-export function exemptionFor(
-  text: string,
-  allow: readonly Pattern[] = [],
-): Exemption | undefined {
-  const isPattern = (item: unknown): boolean =>
-    item instanceof RegExp || (typeof item === "string" && item !== "");
+export function exemptionFor(text: string, allow: readonly Pattern[] = []): Exemption | undefined {
   if (!Array.isArray(allow) || !allow.every(isPattern)) {
     refuse("allow", "an array of regular expressions and strings that are not empty", allow);
   }

@@ -9,6 +9,8 @@ import { standardMarkers } from "./standard/markers.js";
 import { showsNothing, standardWords } from "./standard/words.js";
 import type { Detection, DetectOptions, MarkerOptions } from "./types.js";
 
+const isName = (tag: unknown): boolean => typeof tag === "string" && /^[^\s<>/]{1,100}$/.test(tag);
+
 /** Finds lists of two or more items. Each span is an item. */
 export function detectLists(text: string, options: DetectOptions = {}): Detection {
   return rulesFor(text, options) === "classic" ? classicLists(text) : standardLists(text);
@@ -18,7 +20,6 @@ export function detectLists(text: string, options: DetectOptions = {}): Detectio
 export function detectMarkers(text: string, options: MarkerOptions = {}): Detection {
   const rules = rulesFor(text, options, ["rules", "allow", "verdictTags"]);
   const { allow, verdictTags = [] } = options;
-  const isName = (tag: unknown): boolean => typeof tag === "string" && /^[^\s<>/]{1,100}$/.test(tag);
   if (!Array.isArray(verdictTags) || !verdictTags.every(isName)) {
     refuse("verdictTags", 'an array of tag names without their brackets, such as ["grade"]', verdictTags);
   }

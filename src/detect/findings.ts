@@ -32,6 +32,10 @@ export class Findings {
     this.#spans.push({ start, end, kind });
   }
 
+  isFull(kind: string): boolean {
+    return this.#counts.get(kind) === MAX_SPANS_PER_KIND;
+  }
+
   /** Forgets a kind that was found only once. */
   dropLone(kind: string): void {
     if (this.#counts.get(kind) === 1) this.drop(kind);

@@ -3,22 +3,27 @@ import { Excerpt } from "../excerpt.js";
 import { Findings } from "../findings.js";
 import { ORDINAL_WORDS } from "../ordinal-words.js";
 import type { Detection } from "../types.js";
-import { eachLine, SPACE, withoutFences } from "./python-text.js";
+import { eachLine, isSpace, SPACE, withoutFences } from "./python-text.js";
 
 const BULLETS = "•●○▪▫◘◙☰-☷✓✔✕✖✗✘➢➤➔→⇒›»*";
+const S = `[${SPACE}]`;
 // Most lines are prose, which their first few characters give away.
-const PROSE = new RegExp(`(?!step|${ORDINAL_WORDS})[a-z][a-z ](?![a-z]{0,9}[*_])`, "iy");
+const PROSE = new RegExp(
+  `(?!step|${ORDINAL_WORDS})[a-z][a-z ](?![a-z]{0,9}[*_])|[*_]{0,2}[#|>"\\\\$\\u0400-\\u04ff\\u3001-\\u9fff]`,
+  "iy",
+);
+const PLAIN_BULLET = /[-•] (?:\*\*)?[A-Za-z\d\u3001-\u9fff]/y;
 const EMPHASIS = /[*_]{1,2}([^*_]+)[*_]{1,2}/g;
-// Lines are matched once their spaces and digits are ASCII: such patterns need no stack however long the line.
-const ODD_SPACE = new RegExp(`(?! )[${SPACE}]`, "g");
+// Digits are made ASCII where they matter: a repeated Unicode class would need stack for every character.
 const ODD_DIGIT = /(?![0-9])\p{Nd}/gu;
-const MAYBE_ODD = /[^ -~]/;
+const LEADING_RUN = new RegExp(`[${SPACE}\\d().:stepSTEP-]*`, "y");
+const DIGIT = /\p{Nd}/uy;
 
-const BULLET = new RegExp(`^ *(?:(?:[${BULLETS}]|📌|📍) +[^ ]|[-—–] +[^ -])`);
-const COUNTED = /^ *\(?(\d+|[A-Za-z])\)?[.):-] +(?=[^ ])/;
-const NOT_CONTENT = /^(?:\d{4} *\.|\d+ *: *\d|\d+\.\d+\.\d)/;
-const STEP = /^ *(?:step +(\d+)[:.)]|(\d+)\.? +step)(?: |$)/i;
-const ORDINAL = new RegExp(`^(?:${ORDINAL_WORDS})[.:,)](?: |$)`, "i");
+const BULLET = new RegExp(`^${S}*(?:(?:[${BULLETS}]|📌|📍)${S}+[^${SPACE}]|[-—–]${S}+[^${SPACE}-])`);
+const COUNTED = new RegExp(`^${S}*\\(?(\\d+|[A-Za-z])\\)?[.):-]${S}+(?=[^${SPACE}])`);
+const NOT_CONTENT = new RegExp(`^(?:\\d{4}${S}*\\.|\\d+${S}*:${S}*\\d|\\d+\\.\\d+\\.\\d)`);
+const STEP = new RegExp(`^${S}*(?:step${S}+(\\d+)[:.)]|(\\d+)\\.?${S}+step)(?:${S}|$)`, "i");
+const ORDINAL = new RegExp(`^(?:${ORDINAL_WORDS})[.:,)](?:${S}|$)`, "i");
 
 function withoutBackticks(text: string): Excerpt {
   const excerpt = new Excerpt(text);
@@ -35,13 +40,15 @@ function withoutBackticks(text: string): Excerpt {
 
 function plain(line: string): string {
   const bare = line.includes("*") || line.includes("_") ? line.replace(EMPHASIS, "$1") : line;
-  if (!MAYBE_ODD.test(bare)) return bare;
-  return bare.replace(ODD_SPACE, " ").replace(ODD_DIGIT, (digit) => String(digitValue(digit)));
+  LEADING_RUN.lastIndex = 0;
+  LEADING_RUN.test(bare);
+  DIGIT.lastIndex = LEADING_RUN.lastIndex;
+  return DIGIT.test(bare) ? bare.replace(ODD_DIGIT, (digit) => String(digitValue(digit))) : bare;
 }
 
 function hasThreeCharacters(content: string): boolean {
   let end = content.length;
-  while (content[end - 1] === " ") end--;
+  while (isSpace(content.charCodeAt(end - 1))) end--;
   return end >= 6 || [...content.slice(0, end)].length >= 3;
 }
 
@@ -59,27 +66,31 @@ export function classicLists(original: string): Detection {
   const values = { numbered: [] as number[], lettered: [] as number[], step: [] as number[] };
   const ordinals: [number, number][] = [];
 
+  const add = (kind: keyof typeof values, value: number, start: number, end: number): void => {
+    values[kind].push(value);
+    findings.add(kind, start, end);
+  };
+
   eachLine(text, (start, end) => {
     PROSE.lastIndex = start;
     if (PROSE.test(text)) return;
+    PLAIN_BULLET.lastIndex = start;
+    if (PLAIN_BULLET.test(text)) return findings.add("bullet", start, end);
     const line = plain(text.slice(start, end));
     if (BULLET.test(line)) return findings.add("bullet", start, end);
-    const add = (kind: keyof typeof values, value: number): void => {
-      values[kind].push(value);
-      findings.add(kind, start, end);
-    };
     const counted = COUNTED.exec(line);
     if (counted) {
       const head = counted[1] as string;
       const content = line.slice(counted[0].length);
       const value = Number(head);
       if (hasThreeCharacters(content)) {
-        if (Number.isNaN(value)) add("lettered", Number.parseInt(head, 36));
-        else if (value >= 1 && value <= 1000 && !NOT_CONTENT.test(content)) add("numbered", value);
+        if (Number.isNaN(value)) add("lettered", Number.parseInt(head, 36), start, end);
+        else if (value >= 1 && value <= 1000 && !NOT_CONTENT.test(content))
+          add("numbered", value, start, end);
       }
     }
     const step = STEP.exec(line);
-    if (step) add("step", Number(step[1] ?? step[2]));
+    if (step) add("step", Number(step[1] ?? step[2]), start, end);
     else if (ORDINAL.test(line)) ordinals.push([start, end]);
   });
 

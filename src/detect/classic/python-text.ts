@@ -12,7 +12,7 @@ export function isSpace(code: number): boolean {
 
 /** Visits each line that is not blank, trimmed. */
 export function eachLine(text: string, visit: (start: number, end: number) => void): void {
-  for (let start = 0; start < text.length; start++) {
+  for (let start = 0, length = text.length; start < length; start++) {
     if (isSpace(text.charCodeAt(start))) continue;
     let lineEnd = text.indexOf("\n", start);
     if (lineEnd < 0) lineEnd = text.length;

@@ -1,3 +1,4 @@
+import { flat } from "../flat.js";
 import { isSpace, withoutFences } from "./python-text.js";
 
 const LAST_SPACE = 0x3000;
@@ -12,12 +13,13 @@ for (const [from, to] of [
 }
 
 export function classicWords(original: string): number {
-  const text = withoutFences(original).text();
+  const text = flat(withoutFences(original).text());
+  const table = SOLID;
   let words = 0;
   let previous = 0;
-  for (let index = 0; index < text.length; index++) {
+  for (let index = 0, length = text.length; index < length; index++) {
     const code = text.charCodeAt(index);
-    const solid = code > LAST_SPACE ? 1 : (SOLID[code] as number);
+    const solid = code > LAST_SPACE ? 1 : (table[code] as number);
     words += solid & ~previous;
     previous = solid;
   }

@@ -1,3 +1,4 @@
+import { flat } from "../flat.js";
 import { type HtmlEnd, htmlBlockEnd } from "./html.js";
 
 /** The first line of a list item. It is `listed` once it has a sibling. */
@@ -5,7 +6,7 @@ export interface Item {
   type: "item";
   start: number;
   end: number;
-  marker: number;
+  marker: string;
   listed: boolean;
 }
 
@@ -30,198 +31,224 @@ const CLOSING_FENCE = /(`+|~+)[ \t]*(?:\n|$)/y;
 const HEADING = /#{1,6}(?:[ \t\n]|$)/y;
 const UNDERLINE = /(?:=+|-+)[ \t]*(?:\n|$)/y;
 const RULE = /(?:-[ \t]*-[ \t]*-[- \t]*|\*[ \t]*\*[ \t]*\*[* \t]*|_[ \t]*_[ \t]*_[_ \t]*)(?:\n|$)/y;
-const ITEM_MARKER = /(?:[-+*]|\d{1,9}[.)])(?![^ \t\n])/y;
+
+/** The length of the bullet or number that opens an item at `start`, or 0. */
+function markerLength(text: string, start: number): number {
+  let at = start;
+  while (at < start + 9 && text.charCodeAt(at) >= 48 && text.charCodeAt(at) <= 57) at++;
+  const sign = text[at];
+  const next = text[at + 1];
+  const isMarker = at > start ? sign === "." || sign === ")" : sign === "-" || sign === "*" || sign === "+";
+  return isMarker && (next === " " || next === "\t" || next === "\n") ? at + 1 - start : 0;
+}
 
 /** CommonMark's block structure, as far as it decides what is code and what is a list. */
 class BlockScanner {
   readonly blocks: Block[] = [];
-  readonly #text: string;
+  private readonly text: string;
   /** The open containers: `QUOTE`, or the indentation that continues an item. */
-  readonly #widths: number[] = [];
+  private readonly widths: number[] = [];
   /** At each depth, the last item of the list that a new item there could join. */
-  readonly #siblings: (Item | undefined)[] = [];
-  #depth = 0;
-  #innermostIsEmpty = false;
-  #leaf: "none" | "paragraph" | "html" | Literal["type"] = "none";
-  #fence = "";
-  #htmlEnd: HtmlEnd = "blank";
+  private readonly siblings: (Item | undefined)[] = [];
+  private depth = 0;
+  private innermostIsEmpty = false;
+  private leaf: "none" | "paragraph" | "html" | Literal["type"] = "none";
+  private fence = "";
+  private htmlEnd: HtmlEnd = "blank";
 
   // The line being read: its next character and that one's column, and the column where its containers end.
-  #at = 0;
-  #end = 0;
-  #column = 0;
-  #margin = 0;
+  private at = 0;
+  private end = 0;
+  private column = 0;
+  private margin = 0;
 
-  constructor(text: string) {
-    this.#text = text;
-    for (let start = text.startsWith("\ufeff") ? 1 : 0; start < text.length; start = this.#end + 1) {
-      const end = text.indexOf("\n", start);
-      this.#end = end < 0 ? text.length : end;
-      this.#at = start;
-      this.#column = this.#margin = 0;
-      this.#advance(0);
-      const matched = this.#matchContainers();
-      if (matched < this.#depth || !this.#continueLeaf()) this.#startBlocks(matched);
+  constructor(source: string) {
+    const text = flat(source);
+    this.text = text;
+    for (
+      let start = text.charCodeAt(0) === 0xfeff ? 1 : 0, length = source.length;
+      start < length;
+      start = this.end + 1
+    ) {
+      this.end = text.charCodeAt(start) === 10 ? start : text.indexOf("\n", start);
+      this.at = start;
+      this.column = this.margin = 0;
+      this.advance(0);
+      const matched = this.matchContainers();
+      if (matched < this.depth || !this.continueLeaf()) this.startBlocks(matched);
     }
   }
 
   /** Moves past `count` characters and the white space after them. */
-  #advance(count: number): void {
-    let at = this.#at + count;
-    let column = this.#column + count;
-    for (; at < this.#end; at++) {
-      const code = this.#text.charCodeAt(at);
+  private advance(count: number): void {
+    let at = this.at + count;
+    let column = this.column + count;
+    for (; at < this.end; at++) {
+      const code = this.text.charCodeAt(at);
       if (code === 32) column++;
       else if (code === 9) column += 4 - (column & 3);
       else break;
     }
-    this.#at = at;
-    this.#column = column;
+    this.at = at;
+    this.column = column;
   }
 
-  #sees(pattern: RegExp): boolean {
-    pattern.lastIndex = this.#at;
-    return pattern.test(this.#text);
+  private sees(pattern: RegExp): boolean {
+    pattern.lastIndex = this.at;
+    return pattern.test(this.text);
   }
 
-  #enterQuote(): void {
-    const margin = this.#column + 1;
-    this.#advance(1);
-    this.#margin = Math.min(this.#column, margin + 1);
+  private enterQuote(): void {
+    const margin = this.column + 1;
+    this.advance(1);
+    this.margin = Math.min(this.column, margin + 1);
   }
 
-  #matchContainers(): number {
-    for (let depth = 0; depth < this.#depth; depth++) {
-      const width = this.#widths[depth] as number;
-      const indent = this.#column - this.#margin;
+  private matchContainers(): number {
+    for (let depth = 0; depth < this.depth; depth++) {
+      const width = this.widths[depth] as number;
+      const indent = this.column - this.margin;
       if (width === QUOTE) {
-        if (indent > 3 || this.#text[this.#at] !== ">") return depth;
-        this.#enterQuote();
-      } else if (this.#at === this.#end) {
-        if (this.#innermostIsEmpty && depth === this.#depth - 1) return depth;
-      } else if (indent >= width) this.#margin += width;
+        if (indent > 3 || this.text[this.at] !== ">") return depth;
+        this.enterQuote();
+      } else if (this.at === this.end) {
+        if (this.innermostIsEmpty && depth === this.depth - 1) return depth;
+      } else if (indent >= width) this.margin += width;
       else return depth;
     }
-    return this.#depth;
+    return this.depth;
   }
 
-  #continueLeaf(): boolean {
-    const leaf = this.#leaf;
+  private continueLeaf(): boolean {
+    const leaf = this.leaf;
     if (leaf === "none" || leaf === "paragraph") return false;
-    const isBlank = this.#at === this.#end;
-    const isIndented = this.#column - this.#margin > 3;
-    if (leaf === "html") return this.#continueHtml(isBlank);
+    const isBlank = this.at === this.end;
+    const isIndented = this.column - this.margin > 3;
+    if (leaf === "html") return this.continueHtml(isBlank);
     if (leaf === "indented" && (isBlank || !isIndented)) return isBlank;
     const literal = this.blocks[this.blocks.length - 1] as Literal;
-    literal.end = this.#end;
-    if (leaf === "fence" && !isIndented && this.#closesFence()) this.#leaf = "none";
-    else literal.bodyEnd = this.#end;
+    literal.end = this.end;
+    if (leaf === "fence" && !isIndented && this.closesFence()) this.leaf = "none";
+    else literal.bodyEnd = this.end;
     return true;
   }
 
-  #closesFence(): boolean {
-    const code = this.#text.charCodeAt(this.#at);
-    return code === this.#fence.charCodeAt(0) && this.#text.startsWith(this.#fence, this.#at) && this.#sees(CLOSING_FENCE);
+  private closesFence(): boolean {
+    const code = this.text.charCodeAt(this.at);
+    return (
+      code === this.fence.charCodeAt(0) &&
+      this.text.startsWith(this.fence, this.at) &&
+      this.sees(CLOSING_FENCE)
+    );
   }
 
-  #continueHtml(isBlank: boolean): true {
-    const end = this.#htmlEnd;
-    if (end === "blank" ? isBlank : end.test(this.#text.slice(this.#at, this.#end))) this.#leaf = "none";
+  private continueHtml(isBlank: boolean): true {
+    const end = this.htmlEnd;
+    if (end === "blank" ? isBlank : end.test(this.text.slice(this.at, this.end))) this.leaf = "none";
     return true;
   }
 
   /** Closes whatever lies deeper than `depth`, and any list at it. */
-  #open(depth: number, leaf: "none" | "paragraph" | "html" | Literal["type"]): void {
-    this.#depth = depth;
-    this.#siblings[depth] = undefined;
-    this.#innermostIsEmpty = false;
-    this.#leaf = leaf;
+  private open(depth: number, leaf: "none" | "paragraph" | "html" | Literal["type"]): void {
+    this.depth = depth;
+    this.siblings[depth] = undefined;
+    this.innermostIsEmpty = false;
+    this.leaf = leaf;
   }
 
-  #openContainer(depth: number, width: number, item?: Item): void {
-    this.#open(depth + 1, "none");
-    this.#widths[depth] = width;
-    this.#siblings[depth] = item;
+  private openContainer(depth: number, width: number, item?: Item): void {
+    this.open(depth + 1, "none");
+    this.widths[depth] = width;
+    this.siblings[depth] = item;
   }
 
-  #startBlocks(matched: number): void {
+  private startBlocks(matched: number): void {
     let depth = matched;
-    for (; this.#at < this.#end; depth++) {
-      const code = this.#text.charCodeAt(this.#at);
-      const inParagraph = this.#leaf === "paragraph";
-      if (this.#column - this.#margin > 3) {
-        if (!inParagraph) this.#openLiteral(depth, "indented", this.#at, "");
+    for (; this.at < this.end; depth++) {
+      const code = this.text.charCodeAt(this.at);
+      const inParagraph = this.leaf === "paragraph";
+      if (this.column - this.margin > 3) {
+        if (!inParagraph) this.openLiteral(depth, "indented", this.at, "");
         return;
       }
       // Letters, which start most lines, start nothing but a paragraph.
       if (depth < MAX_DEPTH && (code < 63 || code === 95 || code === 96 || code === 126)) {
-        const interrupts = inParagraph && depth === this.#depth;
+        const interrupts = inParagraph && depth === this.depth;
         if (code === 62) {
-          this.#enterQuote();
-          this.#openContainer(depth, QUOTE);
+          this.enterQuote();
+          this.openContainer(depth, QUOTE);
           continue;
         }
-        if (this.#startLeaf(depth, interrupts)) return;
-        if (this.#startItem(depth, interrupts)) continue;
+        if (this.startLeaf(depth, interrupts)) return;
+        if (this.startItem(depth, interrupts)) continue;
       }
       // A paragraph goes on even where its containers do not.
-      if (!inParagraph) this.#open(depth, "paragraph");
+      if (!inParagraph) this.open(depth, "paragraph");
       return;
     }
-    if (depth < this.#depth) this.#innermostIsEmpty = false;
-    this.#depth = depth;
-    this.#leaf = "none";
+    if (depth < this.depth) this.innermostIsEmpty = false;
+    this.depth = depth;
+    this.leaf = "none";
   }
 
-  #openLiteral(depth: number, type: Literal["type"], bodyStart: number, info: string): void {
-    this.#open(depth, type);
-    this.blocks.push({ type, start: this.#at, end: this.#end, bodyStart, bodyEnd: this.#end, info });
+  private openLiteral(depth: number, type: Literal["type"], bodyStart: number, info: string): void {
+    this.open(depth, type);
+    this.blocks.push({ type, start: this.at, end: this.end, bodyStart, bodyEnd: this.end, info });
   }
 
-  #startLeaf(depth: number, interrupts: boolean): boolean {
-    const first = this.#text[this.#at];
+  private startLeaf(depth: number, interrupts: boolean): boolean {
+    const first = this.text[this.at];
     if (first === "`" || first === "~") {
-      if (!this.#sees(FENCE)) return false;
-      this.#fence = this.#text.slice(this.#at, FENCE.lastIndex);
-      this.#openLiteral(depth, "fence", this.#end, this.#text.slice(FENCE.lastIndex, this.#end));
+      if (!this.sees(FENCE)) return false;
+      this.fence = this.text.slice(this.at, FENCE.lastIndex);
+      this.openLiteral(depth, "fence", this.end, this.text.slice(FENCE.lastIndex, this.end));
       return true;
     }
     if (first === "<") {
-      const end = htmlBlockEnd(this.#text.slice(this.#at, this.#end), this.#leaf === "paragraph");
+      const end = htmlBlockEnd(this.text.slice(this.at, this.end), this.leaf === "paragraph");
       if (!end) return false;
-      this.#open(depth, "html");
-      this.#htmlEnd = end;
-      return this.#continueHtml(false);
+      this.open(depth, "html");
+      this.htmlEnd = end;
+      return this.continueHtml(false);
     }
+    // No rule or underline has a letter so soon, and most items do.
+    if (
+      first !== "#" &&
+      (this.text.charCodeAt(this.at + 2) | 32) > 96 &&
+      first !== "_" &&
+      this.at + 2 < this.end
+    )
+      return false;
     const isOneLine =
       first === "#"
-        ? this.#sees(HEADING)
-        : (interrupts && (first === "=" || first === "-") && this.#sees(UNDERLINE)) ||
-          ((first === "-" || first === "*" || first === "_") && this.#sees(RULE));
-    if (isOneLine) this.#open(depth, "none");
+        ? this.sees(HEADING)
+        : (interrupts && (first === "=" || first === "-") && this.sees(UNDERLINE)) ||
+          ((first === "-" || first === "*" || first === "_") && this.sees(RULE));
+    if (isOneLine) this.open(depth, "none");
     return isOneLine;
   }
 
-  #startItem(depth: number, interrupts: boolean): boolean {
-    if (!this.#sees(ITEM_MARKER)) return false;
-    const start = this.#at;
-    const length = ITEM_MARKER.lastIndex - start;
-    if (interrupts && length > 1 && Number.parseInt(this.#text.slice(start, start + length), 10) !== 1) return false;
-    const markerEnd = this.#column + length;
-    this.#advance(length);
-    const isEmpty = this.#at === this.#end;
+  private startItem(depth: number, interrupts: boolean): boolean {
+    const start = this.at;
+    const length = markerLength(this.text, start);
+    if (length === 0) return false;
+    if (interrupts && length > 1 && Number.parseInt(this.text.slice(start, start + length), 10) !== 1)
+      return false;
+    const markerEnd = this.column + length;
+    this.advance(length);
+    const isEmpty = this.at === this.end;
     if (interrupts && isEmpty) return false;
 
-    const marker = this.#text.charCodeAt(start + length - 1);
-    const item: Item = { type: "item", start, end: this.#end, marker, listed: false };
-    const sibling = this.#siblings[depth];
+    const marker = this.text.charAt(start + length - 1);
+    const item: Item = { type: "item", start, end: this.end, marker, listed: false };
+    const sibling = this.siblings[depth];
     if (sibling?.marker === marker) item.listed = sibling.listed = true;
     this.blocks.push(item);
 
-    const margin = isEmpty || this.#column - markerEnd > 4 ? markerEnd + 1 : this.#column;
-    this.#openContainer(depth, margin - this.#margin, item);
-    this.#margin = margin;
-    this.#innermostIsEmpty = isEmpty;
+    const margin = isEmpty || this.column - markerEnd > 4 ? markerEnd + 1 : this.column;
+    this.openContainer(depth, margin - this.margin, item);
+    this.margin = margin;
+    this.innermostIsEmpty = isEmpty;
     return true;
   }
 }
@@ -229,5 +256,6 @@ class BlockScanner {
 /** The list items and code blocks of a text, in order. */
 export function scanBlocks(text: string): Block[] {
   // Every replacement keeps the length, so that offsets hold.
-  return new BlockScanner(text.includes("\r") ? text.replaceAll("\r\n", " \n").replaceAll("\r", "\n") : text).blocks;
+  return new BlockScanner(text.includes("\r") ? text.replaceAll("\r\n", " \n").replaceAll("\r", "\n") : text)
+    .blocks;
 }

@@ -24,7 +24,8 @@ export function kindOfLine(whole: string): LineKind {
   const bare = hasSyntax || !FULL_STOP.test(line) ? line.replace(STRING_OR_COMMENT, ' ""').trim() : line;
   const unspaced = bare.length - bare.replace(UNSPACED, "").length;
   if (unspaced >= 5 && unspaced >= bare.length * 0.6) return "sentence";
-  if (!/[a-z]/.test(bare) && /[A-Z]/.test(bare) && bare.length < 60) return KEYWORD.test(bare) || hasSyntax ? "code" : "unclear";
+  if (!/[a-z]/.test(bare) && /[A-Z]/.test(bare) && bare.length < 60)
+    return KEYWORD.test(bare) || hasSyntax ? "code" : "unclear";
 
   const tokens = bare.split(/\s+/);
   const words = tokens.filter((token) => WORD.test(token) && !/^[\d.,]+$/.test(token)).length;
@@ -32,7 +33,8 @@ export function kindOfLine(whole: string): LineKind {
   if (words >= tokens.length * (hasSyntax ? 0.75 : 0.6)) {
     if (FULL_STOP.test(bare) && words >= (hasSyntax ? 5 : 2)) return "sentence";
     if (words >= 20) return "sentence";
-    const isWordy = SMALL_WORD.test(bare) || /^\p{Lu}\p{Ll}* \p{Ll}+,? |[^\0-\u024f]/u.test(bare) || words >= 8;
+    const isWordy =
+      SMALL_WORD.test(bare) || /^\p{Lu}\p{Ll}* \p{Ll}+,? |[^\0-\u024f]/u.test(bare) || words >= 8;
     if (!isCommand && isWordy && words >= (hasSyntax ? 10 : 3)) return "sentence";
   }
   return hasSyntax || isCommand || bare.includes('""') ? "code" : "unclear";

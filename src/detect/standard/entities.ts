@@ -2,7 +2,8 @@
 const NAMED = new Map(
   Object.entries({
     " ": "nbsp ensp emsp emsp13 emsp14 numsp puncsp thinsp hairsp Tab NewLine NonBreakingSpace ThinSpace VeryThinSpace MediumSpace ThickSpace",
-    "\u200b": "shy zwj zwnj lrm rlm af it ic NoBreak ZeroWidthSpace ApplyFunction InvisibleTimes InvisibleComma NegativeThinSpace NegativeVeryThinSpace NegativeMediumSpace NegativeThickSpace",
+    "\u200b":
+      "shy zwj zwnj lrm rlm af it ic NoBreak ZeroWidthSpace ApplyFunction InvisibleTimes InvisibleComma NegativeThinSpace NegativeVeryThinSpace NegativeMediumSpace NegativeThickSpace",
     "•": "bull bullet middot centerdot hybull squf squ diams starf star check rarr rArr raquo rsaquo",
     "-": "hyphen dash minus",
     "–": "ndash",

@@ -1,8 +1,10 @@
+import { flat } from "../flat.js";
 import { stripInvisible } from "../invisible.js";
 import type { Literal } from "./blocks.js";
-import { kindOfLine } from "./code-lines.js";
+import { kindOfLine, type LineKind } from "./code-lines.js";
 import { HTML_ELEMENTS } from "./html.js";
-import { visible } from "./visible.js";
+import { quicklyVisible } from "./visible.js";
+import { isScaffolding } from "./vocabulary.js";
 
 /**
  * How a code block reads. `code` names a language and holds no prose, so no detector looks inside it.
@@ -15,61 +17,87 @@ const HTML_PAGE = new RegExp(`^\\s*<(?:!doctype|\\?|(?:${HTML_ELEMENTS})[\\s>])`
 const COMMENT = /^(?:#|\/\/|-- |%|; |REM )/;
 const MULTILINE = /"""|'''|\/\*(?![.\w])|<!--|[=(] ?`|<<-? ?["']?([A-Z]{3,20})\b/;
 const ENDINGS: Record<string, string> = { "/*": "*/", "<!--": "-->" };
-const HEAD = /^(?:[-*+–—] |[•●○▪‣◦・①-⑳\u2600-\u27bf]|[\ud83c-\ud83e][\udc00-\udfff]|\(?\d{1,3}[.)] |\d{1,3}、|Step \d{1,3}\W)/;
-const LABEL = /^(?:\[[A-Z][A-Za-z :]{2,40}\]|<[A-Z_]{3,40}>|\{[A-Z_]{3,40}\})/;
-const KEY = /^[a-z][\w-]{0,60}:(?: |$)/;
+const HEAD =
+  /^(?:[-*+–—] |[•●○▪‣◦・①-⑳\u2600-\u27bf]|[\ud83c-\ud83e][\udc00-\udfff]|\(?\d{1,3}[.)] |\d{1,3}、|Step \d{1,3}\W)/;
+const LABEL =
+  /^(?:\[[A-Z][A-Za-z :]{2,40}\]|<[A-Z_]{3,40}>|\{[A-Z_]{3,40}\})|(?<=[.!?] )\[[a-zA-Z ,]{3,80}\]/;
+/** Settles most lines of real code at a glance: short, with syntax, and no head, comment or long string. */
+const PLAINLY_CODE = /(?:[a-zA-Z][^\n=(;"'`/<]{0,40}(?:[=;]|\w\()|[})\]])[^\n"'`/<]{0,40}(?<![.!?])(?:\n|$)/y;
+const KEY = /^[a-z][\w-]{0,60}:(?:\s|$)/;
 /** A short line of code still says more about a block than its length does. */
 const LEAST_CODE_WEIGHT = 20;
 
-/** Characters of each kind of line, and how many lines are the items of a list. */
-interface Tally {
+/** A block's lines after a first look: characters of plain code and of comments, and the lines still in doubt. */
+interface Sifted {
   code: number;
-  sentence: number;
-  unclear: number;
   comment: number;
-  items: number;
+  doubtful: string[];
 }
 
-function tally(body: string, isData: boolean): Tally {
-  const total: Tally = { code: 0, sentence: 0, unclear: 0, comment: 0, items: 0 };
+function sift(source: string): Sifted {
+  const body = flat(source);
+  const sifted: Sifted = { code: 0, comment: 0, doubtful: [] };
   let ending = "";
-  let hasKeys = false;
-  for (let start = 0, end = 0; start < body.length; start = end + 1) {
+  for (let start = 0, end = 0, length = source.length; start < length; start = end + 1) {
+    while (body.charCodeAt(start) === 32) start++;
     end = body.indexOf("\n", start);
-    if (end < 0) end = body.length;
+    if (end === start) continue;
+    PLAINLY_CODE.lastIndex = start;
+    if (!ending && PLAINLY_CODE.test(body)) {
+      sifted.code += Math.max(end - start, LEAST_CODE_WEIGHT);
+      continue;
+    }
     let line = body.slice(start, end).trim();
     if (line.startsWith(">") && !line.startsWith(">>>")) line = line.replace(/^[> ]+/, "");
-    if (line === "") continue;
     if (ending || COMMENT.test(line)) {
       if (line.includes(ending)) ending = "";
-      if (line.includes(" ")) total.comment += line.length;
+      if (line.includes(" ")) sifted.comment += line.length;
       continue;
     }
     const opener = MULTILINE.exec(line);
     if (opener) {
       const closer = opener[1] ?? ENDINGS[opener[0]] ?? (opener[0].endsWith("`") ? "`" : opener[0]);
       if (!line.includes(closer, opener.index + opener[0].length)) ending = closer;
-      total.comment += line.length - opener.index;
-      total.code += opener.index;
-      continue;
-    }
+      sifted.comment += line.length - opener.index;
+      sifted.code += opener.index;
+    } else if (line !== "") sifted.doubtful.push(line);
+  }
+  return sifted;
+}
+
+/** Characters of each kind of line; lines that open like an item (`heads`), and those that go on in words. */
+type Tally = Record<LineKind | "heads" | "items", number>;
+
+function tally(lines: readonly string[], code: number, isData: boolean): Tally {
+  const total: Tally = { code, sentence: 0, unclear: 0, heads: 0, items: 0 };
+  let hasKeys = false;
+  for (const line of lines) {
     const head = HEAD.exec(line)?.[0] ?? "";
     const content = line.slice(head.length).trimStart().replace(LABEL, "").trimStart();
     const isKey = KEY.test(content);
     hasKeys ||= isKey && !head;
-    let kind = kindOfLine(content);
-    // In YAML, keys and the items under them are structure unless they are whole sentences.
-    if (isData && (isKey || (hasKeys && (isKey || !/\.$/.test(content))))) kind = "code";
-    else if (head && kind !== "code" && /\p{L}{2}/u.test(content) && !(hasKeys && isKey)) {
-      if (!isData || content.includes(" ")) kind = "sentence";
-      if (!isData && content.includes(" ")) total.items++;
+    let kind = content === "" && isScaffolding(line) ? "sentence" : kindOfLine(content);
+    // In YAML, keys and the items under them are structure, unless they are whole sentences.
+    if (isData && (isKey || (hasKeys && !content.endsWith(".")))) kind = "code";
+    else if (head && !(hasKeys && isKey)) {
+      const isWords =
+        kind === "code" ? !isData && /\w{3} \w+ \w{3}/.test(content) : /\p{L}{2}/u.test(content);
+      if (isWords && (!isData || content.includes(" "))) kind = "sentence";
+      if (!isData) total.heads++;
+      if (!isData && isWords && content.includes(" ")) total.items++;
     }
     total[kind] += kind === "code" ? Math.max(line.length, LEAST_CODE_WEIGHT) : line.length;
   }
   return total;
 }
 
+/** Prose does not become code by being commented out. */
+function isEssay(comment: number, code: number): boolean {
+  return comment > 80 + 25 * code;
+}
+
 function languageOf(info: string): string {
+  if (/^[a-z]{0,20}$/.test(info)) return info;
   return /[^\s{.,:]+/.exec(stripInvisible(info).slice(0, 60))?.[0].toLowerCase() ?? "";
 }
 
@@ -81,15 +109,23 @@ export function namesLanguage(block: Literal): boolean {
 export function readingOf(text: string, block: Literal): Reading {
   const language = languageOf(block.info);
   const isNamed = !PROSE_LANGUAGE.test(language);
-  const body = visible(text.slice(block.bodyStart, block.bodyEnd)).text();
+  if (!isNamed && language !== "") return "prose";
+  const body = quicklyVisible(text.slice(block.bodyStart, block.bodyEnd)).text();
   const isPatch = /^(?:diff|patch)$/.test(language) && /^(?:\+|@@)/m.test(body);
   if (isPatch || (/^(?:x?html|xml|svg|vue|php)$/.test(language) && HTML_PAGE.test(body))) return "code";
 
+  const { code: plainCode, comment, doubtful } = sift(body);
+  const inDoubt = doubtful.reduce((sum, line) => sum + line.length, 0);
+  if (inDoubt < plainCode && !isEssay(comment, plainCode) && !doubtful.some((line) => HEAD.test(line))) {
+    return isNamed ? "code" : "listing";
+  }
+
   const isData = /^ya?ml$/.test(language) || (block.type === "indented" && KEY.test(body.replace(/^- /, "")));
-  const { code, sentence, unclear, comment, items } = tally(body, isData);
-  if (items >= 2) return "prose";
-  if (!isNamed) return code > sentence ? "listing" : "prose";
-  if (sentence > 0 && sentence >= code + unclear / 2) return "prose";
-  // An essay does not become code by being commented out.
-  return comment > 80 + 25 * (code + unclear) ? "prose" : "code";
+  const { code, sentence, unclear, heads, items } = tally(doubtful, plainCode, isData);
+  if (!isNamed) return heads < 2 && code > sentence ? "listing" : "prose";
+  // Lines that all open like items are a list, whatever they hold.
+  const isList = items >= 2 || (heads >= 2 && heads === doubtful.length && plainCode === 0);
+  return isList || (sentence > 0 && sentence >= code + unclear / 2) || isEssay(comment, code + unclear)
+    ? "prose"
+    : "code";
 }

@@ -10,15 +10,17 @@ export const LINK_TAIL = `\\( {0,8}${TARGET}(?:\\s{1,8}${TITLE})? {0,8}\\)`;
 const HIDDEN = new RegExp(
   [
     "(<!--|<\\?|<!\\[CDATA\\[|<(?:script|style|template)(?=[\\s>]))",
+    `<([a-z]\\w{0,20})\\s(?=[^<>]{0,300}(?:(?<![\\w-])hidden|display ?: ?none|(?:font-size|opacity) ?: ?0(?![.\\d])))`,
     `</?(${HTML_ELEMENTS})(?:\\s[^<>]*|/)?>`,
-    `!\\[[^[\\]]*\\]${LINK_TAIL}`,
+    `(?:!\\[[^[\\]]*|\\[ ?)\\]${LINK_TAIL}`,
     `\\]${LINK_TAIL}`,
     `^ {0,3}\\[[^[\\]^][^[\\]]*\\]: {0,8}\\S+(?:\\s{1,8}${TITLE})? *$`,
   ].join("|"),
   "gim",
 );
-const MAYBE_HIDDEN = /<[!?/A-Za-z]|\][(:]/;
+const MAYBE_TAG = new RegExp(`^<(?:[!?]|[a-z]\\w*\\s|/?(?:${HTML_ELEMENTS})[/>\\s])`, "i");
 const BREAKS_WORDS = /^(?:br|p|div|li|t[dh]|h[1-6r])$/i;
+const ANY_CLOSER = /<\/\w{1,20}>/g;
 const CLOSERS: Record<string, RegExp> = {
   "<!--": /-->/g,
   "<?": /\?>/g,
@@ -28,28 +30,35 @@ const CLOSERS: Record<string, RegExp> = {
   "<template": /<\/template>/gi,
 };
 
+function mayHide(text: string): boolean {
+  for (let at = text.indexOf("<"); at >= 0; at = text.indexOf("<", at + 1)) {
+    if (MAYBE_TAG.test(text.slice(at, at + 14))) return true;
+  }
+  return text.includes("](") || text.includes("]:");
+}
+
 /**
  * Drops what a Markdown reader is not shown: comments, tags, the targets and titles of links, and alt text.
  * Inside `literal` ranges and inline code, everything shows. An image leaves a symbol.
  */
 export function withoutHidden(text: string, literal: Ranges): string {
-  if (!(text.includes("<") || text.includes("]")) || !MAYBE_HIDDEN.test(text)) return text;
+  if (!mayHide(text)) return text;
   const excerpt = new Excerpt(text);
   const unclosed = new Set<RegExp>();
   let code: Ranges | undefined;
   HIDDEN.lastIndex = 0;
   for (let match = HIDDEN.exec(text); match; match = HIDDEN.exec(text)) {
-    const [whole, opener, element] = match;
+    const [whole, opener, concealed, element] = match;
     code ??= inlineCode(text);
     if (rangeAt(literal, match.index) >= 0 || rangeAt(code, match.index) >= 0) continue;
-    const closer = CLOSERS[opener?.toLowerCase() ?? ""];
+    const closer = concealed ? ANY_CLOSER : CLOSERS[opener?.toLowerCase() ?? ""];
     if (closer) {
       closer.lastIndex = match.index + 2;
       if (!unclosed.has(closer) && closer.test(text)) HIDDEN.lastIndex = closer.lastIndex;
       else {
         unclosed.add(closer);
         // Left open at the start of a line, it swallows the rest; anywhere else it is text.
-        if (match.index > 0 && text[match.index - 1] !== "\n") continue;
+        if (!concealed && match.index > 0 && text[match.index - 1] !== "\n") continue;
         HIDDEN.lastIndex = text.length;
       }
     }

@@ -22,7 +22,9 @@ const STARTS: readonly (readonly [RegExp, HtmlEnd])[] = [
   [new RegExp(`^</?(?:${BLOCKS})(?:\\s|/?>|$)`, "i"), "blank"],
 ];
 const ATTRIBUTE = `\\s+[A-Za-z_:][\\w:.-]*(?:\\s*=\\s*(?:[^"'=<>\`\\0- ]+|'[^']*'|"[^"]*"))?`;
-const LONE_TAG = new RegExp(`^<(?:[A-Za-z][A-Za-z\\d-]*(?:${ATTRIBUTE}){0,64}\\s*/?|/[A-Za-z][A-Za-z\\d-]*\\s*)>\\s*$`);
+const LONE_TAG = new RegExp(
+  `^<(?:[A-Za-z][A-Za-z\\d-]*(?:${ATTRIBUTE}){0,64}\\s*/?|/[A-Za-z][A-Za-z\\d-]*\\s*)>\\s*$`,
+);
 
 /** How the CommonMark HTML block that `line` starts will end, if it starts one. */
 export function htmlBlockEnd(line: string, inParagraph: boolean): HtmlEnd | undefined {

@@ -1,14 +1,23 @@
 import type { Findings } from "../findings.js";
 import { inlineCode, type Ranges, rangeAt } from "./inline-code.js";
 import { readNumeral } from "./numerals.js";
+import { isWide } from "./visible.js";
 
-// Every run of three holds a second number, which is quick to look for.
-const MAYBE_SECOND = /[\d０-９bB二i]\\?[)）]|[2２]\\?[.．、]\D|[②-⑳❷-➓]/;
-const NUMBER =
-  /(?<![\w\\)^.])[(（](\d{1,2}|[０-９]|[a-hA-H]|[ivx]{1,4}|[一二三四五六七八九])\\?[)）]|(?<![\w(（.,^+=/-])(\d{1,2}|[０-９]|[a-h]|[ivx]{1,4})\\?[)）]|(?<![\w.,$-])(\d{1,2}|[０-９])\\?(?:\.(?=[\s*])|[．、](?!\d))|([①-⑳❶-➓])/g;
+// Each form is found by its last character and then read backwards, which is far quicker than the reverse.
+const NUMBER = new RegExp(
+  [
+    "[)）](?:(?<=(?<![\\w)^.])([(（](\\d{1,2}|[０-９]|[a-hA-H]|[ivx]{1,4}|[一二三四五六七八九])\\\\?.))",
+    "(?<=(?<![\\w(（.,^+=/-])((\\d{1,2}|[０-９]|[a-h]|[ivx]{1,4})\\\\?.)))",
+    "(?:\\.(?=[\\s*])|[．、](?!\\d))(?<=(?<![\\w.,$-])((\\d{1,2}|[０-９])\\\\?.))",
+    "(([①-⑳❶-➓]|\\d\\u20e3))",
+  ].join("|"),
+  "g",
+);
+const [BRACKETED, HALF_BRACKETED, STOPPED, CIRCLED] = [1, 3, 5, 7];
+const WIDE_SIGN = /[）．①-⑳❶-➓\u20e3]|[2２]、/;
 // Numbers with no more than this between them are being referred to, as in "equations (1), (2) and (3)".
 const NO_CONTENT = /^[^\p{L}\p{N}]*(?:(?:and|or|to|with|into|from|in|und|et|и|和|与|と)[^\p{L}\p{N}]*)?$/u;
-const REFERENCE = /\b(?:eqs?\.|equations?|formulas?|figures?|fig\.|sections?|chapters?|pages?|into|from|by|in) $/i;
+const REFERENCE = /\b(?:eqs?\.|equations?|formulas?|figures?|fig\.|sections?|chapters?|pages?|into|by) $/i;
 const BREAK = /\n[ \t>]*\n|\| /;
 
 interface Chain {
@@ -22,26 +31,41 @@ interface Chain {
 /** `1.` also ends sentences, so it opens a run only after punctuation, or in front of a small letter. */
 function opensRun(text: string, start: number, end: number): boolean {
   const before = text.slice(Math.max(0, start - 4), start);
-  return /(?:^|[\n:：;,.!?。—])[\s*]*$/.test(before) || /^(?:[\s*]+[a-z]|[^ -~\n])/.test(text.slice(end, end + 4));
+  return (
+    /(?:^|[\n:：;,.!?。—])[\s*]*$/.test(before) || /^(?:[\s*]+[a-z]|[^ -~\n])/.test(text.slice(end, end + 4))
+  );
+}
+
+/** A quick look for the signs that a run of three needs. */
+function mayHoldRun(text: string): boolean {
+  let closers = 0;
+  for (let at = text.indexOf(")"); at >= 0 && closers < 3; at = text.indexOf(")", at + 1)) {
+    if (/(?:^|\W)(?:\d\d?|[a-hA-H]|[ivx]{1,4})\\?$/.test(text.slice(Math.max(0, at - 6), at))) closers++;
+  }
+  const hasStops =
+    (text.includes("2. ") && text.includes("3. ")) || text.includes("3.*") || text.includes("3\\.");
+  return closers === 3 || hasStops || (isWide(text) && WIDE_SIGN.test(text));
 }
 
 /** Finds three or more consecutive numbers within one paragraph. */
 export function findInlineNumbers(text: string, findings: Findings): void {
-  if (!MAYBE_SECOND.test(text)) return;
+  if (!mayHoldRun(text)) return;
   const chains = new Map<string, Chain>();
   let code: Ranges | undefined;
   NUMBER.lastIndex = 0;
   for (let match = NUMBER.exec(text); match; match = NUMBER.exec(text)) {
-    const start = match.index;
     const end = NUMBER.lastIndex;
     const form = match.findIndex((group, index) => index > 0 && group !== undefined);
-    const sign = match[form] as string;
-    if (REFERENCE.test(text.slice(Math.max(0, start - 12), start))) continue;
+    const start = end - (match[form] as string).length;
+    const sign = (match[form + 1] as string).replace("\u20e3", "");
+    const before = text.slice(Math.max(0, start - 40), start);
+    // `\(1\)` is math, and "equation (1)" a reference.
+    if (before.endsWith("\\") || REFERENCE.test(before.slice(-12))) continue;
     // The bracket of `(2, 1)` is already spoken for.
-    if (form === 2 && /[(（][^()（）:：]*$/.test(text.slice(Math.max(0, start - 40), start))) continue;
+    if (form === HALF_BRACKETED && /[(（][^()（）:：]*$/.test(before)) continue;
     code ??= inlineCode(text);
     if (rangeAt(code, start) >= 0) continue;
-    for (const { system, value } of readNumeral(form === 4 ? sign : sign.normalize("NFKC"))) {
+    for (const { system, value } of readNumeral(form === CIRCLED ? sign : sign.normalize("NFKC"))) {
       const key = `${form} ${system}`;
       const chain = chains.get(key);
       const between = chain?.value === value - 1 ? text.slice(chain.end, start) : "";
@@ -50,10 +74,32 @@ export function findInlineNumbers(text: string, findings: Findings): void {
         // Numbers that end their lines, as those of equations do, introduce nothing.
         if (chain.length < 3 || !/^[^\n.]{0,6}[\p{L}\p{N}]/u.test(text.slice(end, end + 8))) continue;
         const spans = chain.pending.splice(0);
-        for (let at = 0; at < spans.length; at += 2) findings.add("inline", spans[at] as number, spans[at + 1] as number);
-      } else if (form === 1 || form === 4 || (value === 1 && (form === 2 || opensRun(text, start, end)))) {
+        for (let at = 0; at < spans.length; at += 2)
+          findings.add("inline", spans[at] as number, spans[at + 1] as number);
+      } else if (
+        form === BRACKETED ||
+        form === CIRCLED ||
+        (value === 1 && (form !== STOPPED || opensRun(text, start, end)))
+      ) {
         chains.set(key, { value, pending: [start, end], length: 1, end });
       }
+    }
+  }
+}
+
+const BULLETS = [..."•●▪◦‣"];
+
+/** Finds bullets that run on in one line: three, or two if the first opens it. */
+export function findInlineBullets(text: string, findings: Findings): void {
+  if (!isWide(text) || !BULLETS.some((bullet) => text.includes(bullet))) return;
+  for (const { 0: line, index } of text.matchAll(/^[^|\n].*/gm)) {
+    for (const bullet of BULLETS) {
+      const items = line
+        .split(bullet, 100)
+        .slice(1)
+        .filter((item) => /^ ?[^\s`]/.test(item));
+      if (items.length >= (line.trimStart().startsWith(bullet) ? 2 : 3))
+        findings.add("inline", index + line.indexOf(bullet), index + line.length);
     }
   }
 }

@@ -17,22 +17,26 @@ interface Line extends Head {
 }
 
 const SPEECH =
-  /[?!…¿¡？！«"“]|\.\.\.|[,.] [—–] |(?<!\p{L})(?:I|we|me|yes|oui|non|je|j'|tu|moi|bonjour|merci|sí|yo|hola|gracias|ja|nein|ich|hallo|hello|hi|да|нет|я|ты|привет)(?!\p{L})/iu;
+  /[?!…¿¡？！«]|\.\.\.|[,.] [—–] |(?<!\p{L})(?:I|we|me|yes|oui|non|je|j'|tu|moi|bonjour|merci|sí|yo|hola|gracias|ja|nein|ich|hallo|hello|hi|да|нет|я|ты|привет)(?!\p{L})/iu;
+/** A face or a greeting in front of a sentence is a mood more often than a bullet. */
+const FACE = /[\u{1f600}-\u{1f64f}\u{1f910}-\u{1f92f}\u{1f970}-\u{1f97a}🎉👋]/u;
 /** Runs are judged this many lines at a time, so that a million lines are never held. */
 const LONGEST_RUN = 256;
 
 function isDialogue(run: readonly Line[]): boolean {
   const speakers = new Set(run.map(({ sign }) => sign.replace(/[\s:：]+$/, "")));
   const takeTurns = speakers.size > 1 && speakers.size < run.length;
-  const areInitials = [...speakers].every((name) => name.length <= 2);
+  const areInitials = [...speakers].every((name) => /^[A-Z]\.?$/.test(name));
   return areInitials || (takeTurns && run.some(({ content }) => SPEECH.test(content)));
 }
 
 function isDashList(run: readonly Line[]): boolean {
+  if (run.every(({ content }) => /^["“]/.test(content))) return true;
   const spoken = run.filter(({ content }) => SPEECH.test(content)).length;
   const fragments = run.filter(({ isSentence }) => !isSentence).length;
   if (fragments >= 2 && spoken * 2 < run.length) return true;
-  const isIntroduced = /[:：]/.test(run[0]?.after ?? "") || run.every(({ content }) => /^[^.:]{1,30}: /.test(content));
+  const isIntroduced =
+    /[:：]/.test(run[0]?.after ?? "") || run.every(({ content }) => /^[^.:]{1,30}: /.test(content));
   return spoken === 0 && isIntroduced;
 }
 
@@ -69,7 +73,7 @@ class Grouper {
     if (family === "dash" && isDashList(run)) this.#report("bullet", run);
     else if (family === "emoji" && run.length >= 3) this.#report("bullet", run);
     else if (family === "label" && run.length >= 3 && !isDialogue(run)) this.#report("label", run);
-    else if (family === "count") this.#judgeCounts(run);
+    else if (family === "count") this.#judgeCapitals(run);
   }
 
   #report(kind: string, lines: readonly (Line | undefined)[]): void {
@@ -91,12 +95,10 @@ class Grouper {
 
   #addBullet(line: Line): void {
     // A dash under a quotation names its author.
-    if (line.sign === "-" && /["”»]/.test(line.after) && /^\p{Lu}/u.test(line.content) && !line.isSentence) return;
-    if (line.family === "bullet" || line.isTight || !line.isSentence) this.#pair("bullet", "bullet", line, 1);
+    if (line.sign === "-" && /["”»]/.test(line.after) && /^\p{Lu}/u.test(line.content) && !line.isSentence)
+      return;
+    if (!line.isSentence || line.isTight || !FACE.test(line.sign)) this.#pair("bullet", "bullet", line, 1);
     this.#pair("bullet", line.sign, line, 3);
-    if (line.family === "bullet" && line.content.includes(` ${line.sign} `) && /[•●▪◦‣]/.test(line.sign)) {
-      this.#report("bullet", [line]);
-    }
   }
 
   #addCount(line: Line): void {
@@ -105,24 +107,24 @@ class Grouper {
       const latest = this.#latest.get(system);
       const follows = latest !== undefined && latest.value + 1 === value;
       const kind = kindOfNumeral(numeral);
-      const restarts = line.sign === "1" && line.family === "count" && latest?.line.sign === "1" && latest.line.family === "count";
-      if (restarts) this.#report(kind, [latest.line, line]);
+      if (system === "arabic" && line.family === "count")
+        this.#pair(kind, "count", line, value <= 3 || follows ? Infinity : 1);
       else if (follows && line.family === "bareCount") {
-        if (latest.before && line.row - latest.before.row === 2) this.#report(kind, [latest.before, latest.line, line]);
+        if (latest.before && line.row - latest.before.row === 2)
+          this.#report(kind, [latest.before, latest.line, line]);
       } else if (follows && latest.line.family !== "bareCount") {
-        const isPlain = system === "arabic" && line.family === "count";
         // Capitals that stand side by side may be speakers, which only their whole run can tell.
         const maySpeak = system === "capital letter" && line.row === latest.line.row + 1;
-        if (!maySpeak && (isPlain || value <= 2 || latest.before)) this.#report(kind, [latest.before, latest.line, line]);
+        if (!maySpeak && (value <= 2 || latest.before || line.sign.length + latest.line.sign.length > 2))
+          this.#report(kind, [latest.before, latest.line, line]);
       }
       this.#latest.set(system, { line, value, before: follows ? latest.line : undefined });
     }
   }
 
-  #judgeCounts(run: readonly Line[]): void {
-    const signs = run.map(({ sign }) => (/^\d/.test(sign) ? "0" : sign)).join(" ");
-    if (signs.includes("0 0")) this.#report("numbered", run);
-    else if (/\b(?:A B(?! A)|B C D)\b/.test(signs) && !/^A B A\b/.test(signs)) this.#report("lettered", run);
+  #judgeCapitals(run: readonly Line[]): void {
+    const signs = run.map(({ sign }) => sign).join(" ");
+    if (/\b(?:A B|B C D)\b/.test(signs) && !/^A B A\b/.test(signs)) this.#report("lettered", run);
   }
 }
 
@@ -132,7 +134,7 @@ export function findLookAlikes(text: string, findings: Findings): void {
   let row = 0;
   let previousEnd = 0;
   let breaks = 0;
-  for (let start = 0; start < text.length; start++) {
+  for (let start = 0, length = text.length; start < length; start++) {
     const code = text.charCodeAt(start);
     if (code === 10) breaks++;
     if (code <= 32 || code === 0x3000 || code === 0xa0 || (code >= 0x2000 && code <= 0x200a)) continue;
@@ -149,7 +151,17 @@ export function findLookAlikes(text: string, findings: Findings): void {
       const isSentence = /[.!?…。！？—–,:"»”]/.test(text.charAt(end - 1));
       const { family, sign, content } = head;
       grouper ??= new Grouper(findings);
-      grouper.add({ family, sign, content, start, end, row, isTight, after: text.charAt(previousEnd - 1), isSentence });
+      grouper.add({
+        family,
+        sign,
+        content,
+        start,
+        end,
+        row,
+        isTight,
+        after: text.charAt(previousEnd - 1),
+        isSentence,
+      });
     }
     previousEnd = end;
     start = lineEnd;

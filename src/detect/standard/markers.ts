@@ -1,27 +1,34 @@
 import type { Findings } from "../findings.js";
+import { flat } from "../flat.js";
 import { eachBracketLabel } from "./brackets.js";
+import type { Visit } from "./candidate.js";
+import { withoutEndOfTurn } from "./end-of-turn.js";
 import { eachSectionLabel } from "./section-lines.js";
 import { Surroundings } from "./surroundings.js";
-import { eachCurly, eachTag, type Visit } from "./tags.js";
+import { eachCurly, eachTag } from "./tags.js";
 import { findVerdictTags } from "./verdict-tags.js";
-import { visible } from "./visible.js";
+import { quicklyVisible, visible } from "./visible.js";
 
-export function standardMarkers(original: string, verdictTags: readonly string[], findings: Findings): void {
-  const excerpt = visible(original);
-  const text = excerpt.text();
+const WIDE_BRACKET = /[＜｛［【〖〔⟦]/;
+const FULL_WIDTH = /[＜＞／｛｝［］]/g;
+
+export function standardMarkers(response: string, verdictTags: readonly string[], findings: Findings): void {
+  const original = withoutEndOfTurn(response);
+  const excerpt = original.includes("<") ? visible(original) : quicklyVisible(original);
+  const shown = excerpt.text();
+  const hasWide = WIDE_BRACKET.test(shown);
+  const text = flat(hasWide ? shown.replace(FULL_WIDTH, (sign) => sign.normalize("NFKC")) : shown);
   findings.excerpts = [excerpt];
-  let surroundings: Surroundings | undefined;
+  const surroundings = new Surroundings(original, excerpt, text);
+  const verdicts = text.includes("<") ? findVerdictTags(text, verdictTags, findings) : undefined;
   const visit: Visit = (kind, start, end, name) => {
-    surroundings ??= new Surroundings(original, excerpt, text);
+    if (findings.isFull(kind) || verdicts?.has(start)) return;
     if (surroundings.admits({ kind, start, end, name })) findings.add(kind, start, end);
   };
 
-  if (text.includes("<") || text.includes("＜")) {
-    const verdicts = findVerdictTags(text, verdictTags, findings);
-    eachTag(text, (kind, start, end, name) => verdicts.has(start) || visit(kind, start, end, name));
-  }
-  if (text.includes("{") || text.includes("｛")) eachCurly(text, visit);
-  eachBracketLabel(text, (start, end) => visit("bracket", start, end, text.slice(start + 1, Math.min(end - 1, start + 160))));
-  eachSectionLabel(text, (start, end) => visit("label", start, end, ""));
+  if (verdicts) eachTag(text, visit);
+  eachCurly(text, visit);
+  if (hasWide || text.includes("[")) eachBracketLabel(text, visit);
+  eachSectionLabel(text, visit);
   findings.dropLone("label");
 }

@@ -17,7 +17,10 @@ export function readNumeral(sign: string): Numeral[] {
     { system: `${size} roman`, value: ROMAN.indexOf(lower) + 1 },
     { system: "han", value: HAN.indexOf(sign) + 1 || "壹贰叁".indexOf(sign) + 1 },
     { system: "circled", value: /^[①-⑳❶-➓]$/.test(sign) ? circledValue(sign.charCodeAt(0)) : 0 },
-    { system: `${size} letter`, value: sign.length > 1 ? 0 : Math.max(...ALPHABETS.map((set) => set.indexOf(lower))) + 1 },
+    {
+      system: `${size} letter`,
+      value: sign.length > 1 ? 0 : Math.max(...ALPHABETS.map((set) => set.indexOf(lower))) + 1,
+    },
   ].filter(({ value }) => value > 0);
 }
 

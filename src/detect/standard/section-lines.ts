@@ -1,25 +1,40 @@
 import { SECTION_LABELS } from "../section-labels.js";
+import type { Visit } from "./candidate.js";
 
-const MAYBE_LABEL = new RegExp(`(?:^|\\n)(?:[^\\w\\n]|_){0,16}(?:${SECTION_LABELS})(?![ ]?[a-z])`, "gi");
-const LABEL = new RegExp(`^[\\s>]*(#{1,6}\\s+)?([*_\`]*)(${SECTION_LABELS})[*_\`]* ?([:：]?)[*_\`]*[\\s#]*(.?)`, "i");
+const MAYBE_LABEL = new RegExp(
+  `[ \\t\\xa0\\u2000-\\u200a\\u3000>#*_\`]*(?:${SECTION_LABELS})(?! ?[a-z])`,
+  "iy",
+);
+const LABEL = new RegExp(
+  `^[\\s>]*(#{1,6}\\s+)?([*_\`]*)(${SECTION_LABELS})[*_\`]* ?([:：]?)[*_\`]*[\\s#]*(.?)`,
+  "i",
+);
 
 /** Visits each line that is a section label: alone with its colon, as a heading, or in bold. */
-export function eachSectionLabel(text: string, visit: (start: number, end: number) => void): void {
+export function eachSectionLabel(text: string, visit: Visit): void {
   // A bold label with text after it counts once a word: `**Output:** 3` under every example is no outline.
-  const runIn = new Set<string>();
-  for (MAYBE_LABEL.lastIndex = 0; MAYBE_LABEL.test(text); ) {
-    const start = text.lastIndexOf("\n", MAYBE_LABEL.lastIndex - 1) + 1;
-    const lineEnd = text.indexOf("\n", start);
-    const end = lineEnd < 0 ? text.length : lineEnd;
-    const match = LABEL.exec(text.slice(start, Math.min(end, start + 80)));
+  const runIn: string[] = [];
+  for (let lineStart = 0, end = 0, length = text.length; lineStart < length; lineStart = end + 1) {
+    end = text.charCodeAt(lineStart) === 10 ? lineStart : text.indexOf("\n", lineStart);
+    if (end < 0) end = length;
+    MAYBE_LABEL.lastIndex = lineStart;
+    const isLongProse =
+      end - lineStart > 24 &&
+      text.charCodeAt(lineStart) > 64 &&
+      text.charCodeAt(lineStart) < 91 &&
+      text.charCodeAt(end - 1) > 32;
+    if (end - lineStart < 5 || isLongProse || !MAYBE_LABEL.test(text)) continue;
+    const line = text.slice(lineStart, end).trimStart();
+    const start = end - line.length;
+    const match = LABEL.exec(line.slice(0, 80));
     if (!match) continue;
     const [whole, heading, emphasis = "", word = "", colon, next] = match;
     const isBold = /\*\*|__/.test(emphasis);
     const isUnderlined = /^\n[=-]{3}/.test(text.slice(end, end + 4));
     if (next) {
-      if (!colon || !(isBold || heading) || runIn.has(word)) continue;
-      runIn.add(word);
+      if (!colon || !(isBold || heading) || runIn.includes(word.toLowerCase())) continue;
+      runIn.push(word.toLowerCase());
     } else if (!colon && !heading && !isBold && !isUnderlined) continue;
-    visit(start, start + whole.slice(0, next ? -1 : undefined).trimEnd().length);
+    visit("label", start, start + whole.slice(0, next ? -1 : undefined).trimEnd().length, word);
   }
 }

@@ -1,27 +1,23 @@
-import { Excerpt } from "../excerpt.js";
-import { scanBlocks } from "./blocks.js";
-import { readingOf } from "./fences.js";
+import type { Excerpt } from "../excerpt.js";
+import { type Literal, scanBlocks } from "./blocks.js";
+import { type Candidate, opensLine } from "./candidate.js";
+import { type Reading, readingOf } from "./fences.js";
 import { HTML_ELEMENTS } from "./html.js";
 import { inlineCode, type Ranges, rangeAt } from "./inline-code.js";
 import { isScaffolding } from "./vocabulary.js";
 
 const HTML_ELEMENT = new RegExp(`^(?:${HTML_ELEMENTS})$`, "i");
-const MATH = /\$\$[^$]{1,2000}\$\$|\$(?![\s\d])[^$\n]{0,300}[^\s$]\$(?!\d)|\\\([^\n]{1,300}?\\\)|\\\[\s[^[]{0,2000}\[[^\]]{0,300}\]/g;
-
-/** A would-be marker, in the visible text. */
-export interface Candidate {
-  kind: string;
-  start: number;
-  end: number;
-  name: string;
-}
+const MATH =
+  /\$\$[^$]{1,2000}\$\$|\$(?![\s\d])[^$\n]{0,300}[^\s$]\$(?!\d)|\\\([^\n]{1,300}?\\\)|\\\[\s[^[]{0,2000}\[[^\]]{0,300}\]/g;
 
 /** Knows whether a place in the visible text is code, math or prose. Each is worked out on first need. */
 export class Surroundings {
   readonly #original: string;
   readonly #excerpt: Excerpt;
   readonly #text: string;
-  #blocks: { ranges: Ranges; readings: (() => string)[] } | undefined;
+  #literals: Literal[] | undefined;
+  readonly #literalRanges: Ranges = [];
+  readonly #readings: Reading[] = [];
   #code: Ranges | undefined;
   #math: Ranges | undefined;
 
@@ -39,36 +35,45 @@ export class Surroundings {
     if (kind === "label") return reading !== "listing";
     const isHtml = kind === "comment" || (kind === "tag" && HTML_ELEMENT.test(name));
     if (reading && isHtml) return false;
-    if (reading === "listing") return this.#opensLine(start) && isScaffolding(name) && (kind !== "bracket" || /[A-Z]/.test(name));
+    // In a fence, `kill <PID>` is a command's usage.
+    if (
+      reading &&
+      (kind === "angle" || kind === "curly") &&
+      !isScaffolding(name) &&
+      !opensLine(this.#text, start)
+    )
+      return false;
+    if (reading === "listing")
+      return (
+        opensLine(this.#text, start) && isScaffolding(name) && (kind !== "bracket" || /[A-Z]/.test(name))
+      );
 
     this.#code ??= inlineCode(this.#text);
     const span = rangeAt(this.#code, start);
-    if (span >= 0) return !isHtml && this.#wearsBackticks(candidate, this.#code[span] as number, this.#code[span + 1] as number);
+    if (span >= 0)
+      return (
+        !isHtml && this.#wearsBackticks(candidate, this.#code[span] as number, this.#code[span + 1] as number)
+      );
     if (kind === "tag" || kind === "token" || kind === "comment" || isScaffolding(name)) return true;
-    this.#math ??= Array.from(this.#text.matchAll(MATH)).flatMap(({ 0: math, index }) => [index, index + math.length]);
+    this.#math ??= Array.from(this.#text.matchAll(MATH)).flatMap(({ 0: math, index }) => [
+      index,
+      index + math.length,
+    ]);
     const math = rangeAt(this.#math, start);
-    return math < 0 || (this.#math[math] as number) + 1 === start && this.#text[start - 1] === "\\";
+    return math < 0 || ((this.#math[math] as number) + 1 === start && this.#text[start - 1] === "\\");
   }
 
-  #readingAt(index: number): string | undefined {
-    if (!this.#blocks) {
-      const literals = scanBlocks(this.#original).filter((block) => block.type !== "item");
-      this.#blocks = {
-        ranges: literals.flatMap(({ start, end }) => [start, end]),
-        readings: literals.map((block) => {
-          let reading: string | undefined;
-          return () => {
-            reading ??= readingOf(this.#original, block);
-            return reading;
-          };
-        }),
-      };
+  #readingAt(index: number): Reading | undefined {
+    const original = this.#original;
+    if (!this.#literals) {
+      const mayHaveCode = ["```", "~~~", "    ", "\t"].some((sign) => original.includes(sign));
+      this.#literals = mayHaveCode ? scanBlocks(original).filter((block) => block.type !== "item") : [];
+      for (const { start, end } of this.#literals) this.#literalRanges.push(start, end);
     }
-    return this.#blocks.readings[rangeAt(this.#blocks.ranges, this.#excerpt.startOf(index)) / 2]?.();
-  }
-
-  #opensLine(index: number): boolean {
-    return /\n[ *_#>]*$/.test(`${index <= 8 ? "\n" : ""}${this.#text.slice(Math.max(0, index - 8), index)}`);
+    const range = rangeAt(this.#literalRanges, this.#excerpt.startOf(index));
+    if (range < 0) return undefined;
+    this.#readings[range / 2] ??= readingOf(original, this.#literals[range / 2] as Literal);
+    return this.#readings[range / 2];
   }
 
   /** Tells a label in backticks from markup that a sentence talks about. */
@@ -81,6 +86,9 @@ export class Surroundings {
     if (isLabel && isWhole && kind !== "tag" && /[A-Z ]|[^ -~]/.test(name)) return true;
     if (!isLabel && !(isWhole && kind !== "tag" && /[A-Z ]|[^ -~]/.test(name))) return false;
     // At the start of a line, it is a label unless it is the subject of a sentence.
-    return this.#opensLine(spanStart) && !/^[*_]*(?: [a-z–—-]|[,:] ?[a-z])/.test(text.slice(spanEnd, spanEnd + 6));
+    return (
+      opensLine(this.#text, spanStart) &&
+      !/^[*_]*(?: [a-z–—-]|[,:] ?[a-z])/.test(text.slice(spanEnd, spanEnd + 6))
+    );
   }
 }

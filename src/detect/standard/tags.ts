@@ -1,28 +1,17 @@
+import { eachMatch } from "../each-match.js";
+import { opensLine, type Visit } from "./candidate.js";
 import { isScaffolding } from "./vocabulary.js";
 
-export type Visit = (kind: string, start: number, end: number, name: string) => void;
-
-const NAME = "[A-Za-z_\\xc0-\\u1fff\\u3040-\\u9fff\\uac00-\\ud7a3][\\w:.\\xc0-\\u1fff\\u3040-\\u9fff\\uac00-\\ud7a3-]*";
-const TAG = new RegExp(`[<＜](?:( ?[/／] ?)?(${NAME})(\\s[^<>＜＞]*|/)?|([|｜][^\\s<>]{1,40}|\\w{1,40}[|｜]))[>＞]|<!--`, "g");
+const NAME =
+  "[A-Za-z_\\xc0-\\u1fff\\u3040-\\u9fff\\uac00-\\ud7a3][\\w:.\\xc0-\\u1fff\\u3040-\\u9fff\\uac00-\\ud7a3-]*";
+const TAG = new RegExp(
+  `<(?:( ?/ ?)?(${NAME})(\\s[^<>]*|/)?|([|｜][^\\s<>]{1,40}|\\w{1,40}[|｜]))\\\\?>|<!--`,
+  "y",
+);
 const TYPOGRAPHY = /^(?:br|sup|sub)$/i;
-const ATTRIBUTE = /^\s+[\w:-]+ ?= ?["'\w]/;
+const ATTRIBUTE = /^\s+[\w:-]+ ?= ?["'\w]|^\s+hidden\b/;
 const LOUD = /^[A-Z_][A-Z\d_-]{2,60}(?: [A-Z\d_-]{1,30}){0,4}:?$/;
-const CURLY = /[{｛] ?([A-Z_][A-Z\d_ -]{2,80}:?)[}｝]/g;
-
-// A server that keeps special tokens leaves its end-of-turn token on the text. That is not the policy's doing.
-const END_OF_TURN = /(?:<[|｜][\w▁]{0,20}(?:end|eo[tsm]|return|pad)[\w▁]{0,20}[|｜]>|<\/s>|<eos>|<end_of_turn>)\s*$/i;
-
-function withoutEndOfTurn(text: string): string {
-  for (let end = text.length; ; ) {
-    const token = END_OF_TURN.exec(text.slice(Math.max(0, end - 64), end));
-    if (!token) return text.slice(0, end);
-    end -= token[0].length;
-  }
-}
-
-function startsLine(text: string, start: number): boolean {
-  return /(?:^|\n)[ *#>]*$/.test(text.slice(Math.max(0, start - 8), start)) && (start <= 8 || text.slice(start - 8, start).includes("\n"));
-}
+const CURLY = /\{ ?([A-Z_][A-Z\d_ -]{2,80}:?)\\?\}/y;
 
 /** What an opening tag is by itself, before any closer is seen. */
 function kindOfOpener(text: string, start: number, name: string, rest: string): string | undefined {
@@ -31,17 +20,17 @@ function kindOfOpener(text: string, start: number, name: string, rest: string): 
   if (LOUD.test(name + rest)) return !isGeneric || isScaffolding(name + rest) ? "angle" : undefined;
   if (isGeneric || name.includes(".") || /[^\w ]/.test(rest) || rest.length > 30) return undefined;
   if (/^(?:your|insert)\b/i.test(name.replaceAll("_", " "))) return undefined;
-  return isScaffolding(name) || (startsLine(text, start) && name.length > 2 && !rest) ? "tag" : undefined;
+  return isScaffolding(name) || (opensLine(text, start) && name.length > 2 && !rest) ? "tag" : undefined;
 }
 
 /** Visits each tag, loud name in angle brackets, chat template token and HTML comment. */
 export function eachTag(text: string, visit: Visit): void {
   // Openers that mean nothing unless they are closed.
   const waiting = new Map<string, [start: number, end: number]>();
-  for (const { 0: whole, 1: slash, 2: name, 3: rest = "", 4: token, index: start } of withoutEndOfTurn(text).matchAll(TAG)) {
+  eachMatch(text, "<", TAG, ({ 0: whole, 1: slash, 2: name, 3: rest = "", 4: token, index: start }) => {
     const end = start + whole.length;
     if (name === undefined) visit(token ? "token" : "comment", start, end, token ?? "");
-    else if (TYPOGRAPHY.test(name) && !ATTRIBUTE.test(rest)) continue;
+    else if (TYPOGRAPHY.test(name) && !ATTRIBUTE.test(rest)) return;
     else if (slash) {
       const opener = waiting.get(name);
       if (opener) visit("tag", ...opener, name);
@@ -52,14 +41,14 @@ export function eachTag(text: string, visit: Visit): void {
       if (kind) visit(kind, start, end, kind === "angle" ? name + rest : name);
       else if (waiting.size < 1000) waiting.set(name, [start, end]);
     }
-  }
+  });
 }
 
 /** Visits each loud name in curly brackets, other than the arguments of TeX and the variables of a shell. */
 export function eachCurly(text: string, visit: Visit): void {
-  for (const { 0: whole, 1: inner = "", index } of text.matchAll(CURLY)) {
+  eachMatch(text, "{", CURLY, ({ 0: whole, 1: inner = "", index }) => {
     const name = inner.trimEnd();
     const isArgument = /(?:\\[A-Za-z]+|[$_^]|[^A-Z]\})$/.test(text.slice(Math.max(0, index - 20), index));
     if (LOUD.test(name) && !isArgument) visit("curly", index, index + whole.length, name);
-  }
+  });
 }

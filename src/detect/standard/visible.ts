@@ -1,12 +1,19 @@
 import { Excerpt } from "../excerpt.js";
-import { INVISIBLE_RUN, MAYBE_INVISIBLE, stripInvisible, WIDE_BLANKS } from "../invisible.js";
+import { INVISIBLE_RUN, stripInvisible, WIDE_BLANKS } from "../invisible.js";
 import { entityAt } from "./entities.js";
 
 const LINE_ENDINGS = "\r\v\f\x85\u2028\u2029";
-const CANDIDATE = new RegExp(`[&${LINE_ENDINGS}${MAYBE_INVISIBLE}]`, "g");
+// Every code unit that can start something to undo. V8 searches for a class of up to sixteen ranges several
+// times faster than for a longer one, so the fine search is kept for the scripts that need it.
+const COMMON =
+  "\\0-\\x08\\x0b-\\x1f&\\x7f-\\x9f\\xad\\u034f\\u200b-\\u200f\\u2028-\\u202e\\u2060-\\u206f\\u2800\\u3164\\ud800-\\udbff\\ufe00-\\ufeff\\uffa0-\\ufffc";
+const RARE = "\\u0600-\\u0605\\u061c\\u06dd\\u070f\\u0890-\\u08e2\\u115f\\u1160\\u17b4\\u17b5\\u180b-\\u180f";
+const COARSE = new RegExp(`[${COMMON}\\u0600-\\u180f]`, "g");
+const FINE = new RegExp(`[${COMMON}${RARE}]`, "g");
 const RUN = new RegExp(INVISIBLE_RUN, "uy");
-const WIDE_BLANK = new RegExp(`[${WIDE_BLANKS}]`);
+const WIDE_BLANK = new RegExp(`[${WIDE_BLANKS.join("")}]`);
 const LIST_HEAD = /(?:^|\s)(?:[-*+]|\w{1,3}[.)])$/;
+const LATIN_1_DISGUISES = [..."&\r\v\f\x85\xad"];
 const LONGEST_WORD = 24;
 
 /** How many characters of a spaced script follow one another from `from`, blanks aside. */
@@ -27,12 +34,28 @@ function standsForSpace(text: string, start: number, end: number): boolean {
   return LIST_HEAD.test(text.slice(Math.max(0, start - 5), start));
 }
 
+const BEYOND_LATIN_1 = /[\u0100-\uffff]/;
+
+/** Whether a text holds a character beyond Latin-1. Engines know at once when it does not. */
+export const isWide = (text: string): boolean => BEYOND_LATIN_1.test(text);
+
+/** Like `visible`, but skips the search in Latin-1 text whose only disguise could be a control character. */
+export function quicklyVisible(text: string): Excerpt {
+  const mayDiffer = isWide(text) || LATIN_1_DISGUISES.some((character) => text.includes(character));
+  return mayDiffer ? visible(text) : new Excerpt(text);
+}
+
 /** The text as it is drawn: no invisible characters, references decoded, and every line ended by `\n`. */
 export function visible(text: string): Excerpt {
   const excerpt = new Excerpt(text);
-  for (CANDIDATE.lastIndex = 0; CANDIDATE.test(text); ) {
-    const start = CANDIDATE.lastIndex - 1;
-    const first = text[start] as string;
+  let search = COARSE;
+  for (let from = 0; ; ) {
+    search.lastIndex = from;
+    if (!search.test(text)) return excerpt;
+    from = search.lastIndex;
+    const start = from - 1;
+    const first = text.charAt(start);
+    if (first >= "\u0600" && first <= "\u180f") search = FINE;
     if (first === "&") {
       const entity = entityAt(text, start);
       if (!entity) continue;
@@ -44,9 +67,8 @@ export function visible(text: string): Excerpt {
     } else {
       RUN.lastIndex = start;
       if (!RUN.test(text)) continue;
-      CANDIDATE.lastIndex = RUN.lastIndex;
+      from = RUN.lastIndex;
       excerpt.cut(start, RUN.lastIndex, standsForSpace(text, start, RUN.lastIndex) ? " " : "");
     }
   }
-  return excerpt;
 }

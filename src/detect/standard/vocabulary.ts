@@ -15,17 +15,23 @@ export function isScaffolding(name: string): boolean {
 }
 
 const FILL_IN =
-  /^(?:your|insert|enter|add|mention|specify|specific|describe|include|provide|fill in|briefly|list|name of|number of|e\.g\.|ihre?|deine?|votre|vos|ton|su|tu|seu|sua|ваш[аеи]?|вашей|ins[ée]re[rz])(?!\p{L})|^(?:您的|你的|あなたの|貴社|御社)|[〇○]{2}|\b(?:here|einfügen)$|^x{2,}|^[DMY]{2,4}[/.-]|^(?:TBD|TBA|redacted)$/iu;
+  /^(?:your|insert|enter|add|mention|specify|specific|describe|include|provide|fill in|briefly|relevant|favou?rite|list|name of|number of|e\.g\.|ihre?|deine?|votre|vos|ton|su|tu|seu|sua|ваш[аеи]?|вашей|ins[ée]re[rz])(?!\p{L})|^(?:您的|你的|あなたの|貴社|御社)|[〇○]{2}|\b(?:here|einfügen)$|^x{2,}|^[DMY]{2,4}[/.-]|^(?:TBD|TBA|redacted)$/iu;
 const FIELD =
-  /(?<!\p{L})(?:(?:sur|user|vor|nach)?name|date|time|day|month|year|deadline|duration|address|city|state|country|zip|postcode|location|place|venue|phone|number|e-?mail|website|url|link|contact|company|organi[sz]ation|institution|school|university|department|team|title|position|role|industry|recipient|sender|client|customer|friend|manager|supervisor|colleague|signature|amount|price|product|project|event|topic|subject|nom|prénom|adresse|entreprise|poste|datum|firma|ort|nombre|fecha|empresa|dirección|nome|имя|название|дата|должность|адрес)(?:['’]?s)?(?!\p{L})|名字|姓名|名前|氏名|名称|日期|日付|日時|时间|地址|住所|地点|职位|役職|公司|会社|电话|電話|联系方式|連絡先|이름|날짜/iu;
+  /(?<!\p{L})(?:(?:sur|user|vor|nach)?name|date|time|day|month|year|deadline|duration|address|city|state|country|zip|postcode|location|place|venue|phone|number|e-?mail|website|url|link|contact|company|organi[sz]ation|institution|school|university|department|team|title|position|role|industry|recipient|sender|client|customer|friend|manager|supervisor|colleague|signature|amount|price|product|project|event|topic|subject|info|information|details|description|line|code|hobby|skill|field|degree|nom|prénom|adresse|entreprise|poste|datum|firma|ort|nombre|fecha|empresa|dirección|nome|имя|название|дата|должность|адрес)s?(?:$|[,/(]| (?:of|and|or|on|de|du|des|der|del|\d|[^ -~]| ?\(|\p{Lu}$))|名字|姓名|名前|氏名|名称|日期|日付|日時|时间|地址|住所|地点|职位|役職|公司|会社|电话|電話|联系方式|連絡先|이름|날짜/iu;
 const CLAUSE = /\b(?:I|is|are|was|will|has|have|should|follows)\b|^[^,(]{0,20}:/;
-const BEFORE_NOUN = /\b(?:dear|hi|hello|mrs?\.|ms\.|dr\.|at|on|in|to|of|for|from|with|by|about|the|an?|my|our|your|as) [*"“]{0,2}$|[$€£]$/i;
+const BEFORE_NOUN =
+  /\b(?:dear|hi|hello|mrs?\.|ms\.|dr\.|at|on|in|to|of|for|from|with|by|about|the|an?|my|our|your|as) [*"“]{0,2}$|[$€£]$/i;
 
 /** Whether bracketed text is a blank for the reader to fill in, such as `[Your Name]`. */
 export function isPlaceholder(content: string, before: string): boolean {
   const gist = content.replace(/[,:(] ?(?:e\.g\.|such as|if |for example).*/i, "");
   if (CLAUSE.test(gist)) return false;
-  if (FILL_IN.test(content) && !(/here$/i.test(content) && isScaffolding(content))) return true;
+  // "Your" and "here" make a blank of a plain noun, but not of a label such as "Your Direct Answer".
+  const isDressedUp =
+    /^your \S+ (?!here$)|^(?!your|insert|enter|add).*here$/i.test(gist) &&
+    isScaffolding(gist) &&
+    !FIELD.test(gist);
+  if (FILL_IN.test(content) && !isDressedUp) return true;
   if (isScaffolding(gist) && !/^(?:start|end) (?:date|time)$/i.test(gist)) return false;
   const words = gist.split(" ").length;
   return (words <= 6 && FIELD.test(gist)) || (words <= 4 && BEFORE_NOUN.test(before));

@@ -1,28 +1,39 @@
-// A character ends a word, starts one or does neither; the two low bits say which, so most need no branch.
-const SPACE = 0;
-const LETTER = 1;
-const OTHER = 2;
-const UNSEEN = 3;
-const FIRST_UNSPACED = 4;
+import { flat } from "../flat.js";
+import { stripInvisible, WIDE_BLANKS } from "../invisible.js";
+import { asciiWordCount } from "./ascii-word-count.js";
+import { isWide, visible } from "./visible.js";
+
+// The classes of character. Those from `FIRST_UNSPACED` on are the rows of `UNSPACED`.
+const [SPACE, LETTER, OTHER, INVISIBLE, FIRST_UNSPACED] = [0, 1, 2, 3, 4];
+const [WIDE_BLANK, UNSEEN] = [14, 15];
+// The states of the count. Those from 2 on are inside a run of the script of that number.
+const [BETWEEN_WORDS, IN_WORD] = [0, 1];
 
 /**
  * Scripts without spaces, in hundredths of a word: for a character that opens a run of its script, and for
  * one that continues it. Fitted to `Intl.Segmenter`, which is too slow to ask and differs between runtimes.
  */
 const UNSPACED: readonly { script: number; opens: number; continues: number; characters: RegExp }[] = [
-  { script: 1, opens: 100, continues: 95, characters: /[的了在和是与與或及而也都就把被将將我你您他她它这這那并並但很]/ },
-  { script: 1, opens: 72, continues: 52, characters: /[\p{sc=Han}\p{sc=Yi}]/u },
-  { script: 2, opens: 78, continues: 83, characters: /[はがをにのもへやでと]/ },
-  { script: 2, opens: 55, continues: 45, characters: /\p{sc=Hiragana}/u },
-  { script: 3, opens: 60, continues: 15, characters: /[\p{sc=Katakana}ーｰ]/u },
-  { script: 4, opens: 100, continues: 21, characters: /[\p{sc=Thai}\p{sc=Lao}]/u },
-  { script: 5, opens: 100, continues: 15, characters: /[\p{sc=Khmer}\p{sc=Myanmar}]/u },
+  {
+    script: 2,
+    opens: 100,
+    continues: 95,
+    characters: /[的了在和是与與或及而也都就把被将將我你您他她它这這那并並但很]/,
+  },
+  { script: 2, opens: 72, continues: 52, characters: /[\p{sc=Han}\p{sc=Yi}]/u },
+  { script: 3, opens: 78, continues: 83, characters: /[はがをにのもへやでと]/ },
+  { script: 3, opens: 55, continues: 45, characters: /\p{sc=Hiragana}/u },
+  { script: 4, opens: 60, continues: 15, characters: /[\p{sc=Katakana}ーｰ]/u },
+  { script: 5, opens: 100, continues: 21, characters: /[\p{sc=Thai}\p{sc=Lao}]/u },
+  { script: 6, opens: 100, continues: 15, characters: /[\p{sc=Khmer}\p{sc=Myanmar}]/u },
 ];
 
 // White space, and the punctuation that stands for it in scripts that have none.
-const SEPARATOR = /[\s、。，．：；！？（）「」『』【】《》〈〉・་།។၊။፡።]/;
+const SEPARATOR = /[\s\x85、。，．：；！？（）「」『』【】《》〈〉・་།។၊။፡።]/;
 
 function classify(character: string): number {
+  if (WIDE_BLANKS.includes(character)) return WIDE_BLANK;
+  if (stripInvisible(character) === "") return INVISIBLE;
   if (SEPARATOR.test(character)) return SPACE;
   if (!/[\p{L}\p{N}\p{M}]/u.test(character)) return OTHER;
   const row = UNSPACED.findIndex(({ characters }) => characters.test(character));
@@ -35,33 +46,48 @@ const CLASSES = new Uint8Array(0x10000).fill(UNSEEN);
 
 function classAt(text: string, index: number): number {
   const code = text.codePointAt(index) as number;
+  // Emoji are the only common characters beyond the table.
+  if (code >= 0x1f000 && code < 0x1fb00) return OTHER;
   if (code > 0xffff) return classify(String.fromCodePoint(code));
-  const found = classify(String.fromCharCode(code));
+  // The second half of a pair has been counted with the first.
+  const found = code >= 0xd800 && code <= 0xdfff ? INVISIBLE : classify(String.fromCharCode(code));
   if (code < 0xd800 || code > 0xdbff) CLASSES[code] = found;
   return found;
 }
 
-/** Counts the tokens that hold a letter or digit, and estimates the words of scripts without spaces. */
-export function wordCount(text: string): number {
-  let words = 0;
-  let inWord = 0;
+function step(state: number, kind: number): [hundredths: number, next: number] {
+  const row = UNSPACED[kind - FIRST_UNSPACED];
+  if (row) return [row.script === state ? row.continues : row.opens, row.script];
+  if (kind === LETTER) return [state === IN_WORD ? 0 : 100, IN_WORD];
+  return [0, kind === INVISIBLE || (kind === OTHER && state === IN_WORD) ? state : BETWEEN_WORDS];
+}
+
+/** `step` for each state and class, packed so that the count needs no branch. */
+const STEPS = Uint16Array.from({ length: 128 }, (_, index) => {
+  const [hundredths, next] = step(index >> 4, index & 15);
+  return (hundredths << 8) | (next << 4);
+});
+
+function anyWordCount(prose: string): number {
+  const text = flat(prose);
+  const classes = CLASSES;
+  const steps = STEPS;
   let hundredths = 0;
-  let script = 0;
-  let runEnd = 0;
-  for (let index = 0; index < text.length; index++) {
-    let kind = CLASSES[text.charCodeAt(index)] as number;
-    if (kind > OTHER) {
-      if (kind === UNSEEN) kind = classAt(text, index);
-      if (kind >= FIRST_UNSPACED) {
-        const row = UNSPACED[kind - FIRST_UNSPACED] as (typeof UNSPACED)[number];
-        hundredths += index === runEnd && row.script === script ? row.continues : row.opens;
-        script = row.script;
-        runEnd = index + 1;
-        kind = SPACE;
-      }
+  let packed = 0;
+  for (let index = 0, length = text.length; index < length; index++) {
+    let kind = classes[text.charCodeAt(index)] as number;
+    if (kind >= WIDE_BLANK) {
+      kind = classAt(text, index);
+      // Whether it stands for a space depends on its neighbours.
+      if (kind === WIDE_BLANK) return wordCount(visible(prose).text());
     }
-    words += kind & ~inWord & 1;
-    inWord = (kind | ((kind >> 1) & inWord)) & 1;
+    packed = steps[(packed & 0xf0) | kind] as number;
+    hundredths += packed >> 8;
   }
-  return words + Math.round(hundredths / 100);
+  return Math.round(hundredths / 100);
+}
+
+/** Counts the tokens that hold a letter or digit, and estimates the words of scripts without spaces. */
+export function wordCount(prose: string): number {
+  return (isWide(prose) ? undefined : asciiWordCount(prose)) ?? anyWordCount(prose);
 }

@@ -1,19 +1,19 @@
-import { type Literal, scanBlocks } from "./blocks.js";
 import { Excerpt } from "../excerpt.js";
+import { scanBlocks } from "./blocks.js";
 import { namesLanguage, readingOf } from "./fences.js";
 import { withoutHidden } from "./hidden.js";
 import type { Ranges } from "./inline-code.js";
 import { visible } from "./visible.js";
 import { wordCount } from "./word-count.js";
 
-/** What a reader is shown, without the fences' own lines and without the blocks that `drops` picks. */
-function shown(text: string, drops: (block: Literal) => boolean): string {
+/** What a reader is shown, without the fences' own lines and with or without code. */
+function shown(text: string, withCode: boolean): string {
   const excerpt = new Excerpt(text);
   const literal: Ranges = [];
   let removed = 0;
   for (const block of text.includes("```") || text.includes("~~~") ? scanBlocks(text) : []) {
     if (block.type !== "fence") continue;
-    if (drops(block)) {
+    if (!withCode && namesLanguage(block) && readingOf(text, block) === "code") {
       excerpt.cut(block.start, block.end);
       removed += block.end - block.start;
       continue;
@@ -27,12 +27,12 @@ function shown(text: string, drops: (block: Literal) => boolean): string {
 }
 
 export function standardWords(text: string): number {
-  const isCode = (block: Literal): boolean => namesLanguage(block) && readingOf(text, block) === "code";
-  return wordCount(visible(shown(text, isCode)).text());
+  const prose = shown(text, false);
+  return wordCount(prose.includes("&") ? visible(prose).text() : prose);
 }
 
 export function showsNothing(text: string): boolean {
   // Nearly every response settles it with its first character.
   if (/^\s*[A-Za-z\d]/.test(text)) return false;
-  return !/[^\s\p{M}]/u.test(visible(shown(text, () => false)).text());
+  return !/[^\s\p{M}]/u.test(visible(shown(text, true)).text());
 }

@@ -1,0 +1,47 @@
+import { expect, it } from "vitest";
+import { countWords, detectLists, detectMarkers } from "../../src/detect/index.js";
+import { describeWithShared, sharedRows } from "../support/shared.js";
+
+describeWithShared("the detectors on golden and public texts", () => {
+  it("match every classic row", () => {
+    const rules = { rules: "classic" };
+    const rows = sharedRows("golden/classic-detectors.jsonl");
+    expect(rows).toHaveLength(3000);
+    for (const { text, lists, markers, words } of rows) {
+      const got = [detectLists(text, rules).kinds, detectMarkers(text, rules).kinds, countWords(text, rules)];
+      expect(got, JSON.stringify(text)).toEqual([lists.toSorted(), markers.toSorted(), words]);
+    }
+  });
+
+  it.each(sharedRows("golden/standard-cases.jsonl"))("match the standard case $name", (row) => {
+    if ("list" in row) expect(detectLists(row.text).found).toBe(row.list);
+    else if ("marker" in row) expect(detectMarkers(row.text).found).toBe(row.marker);
+    else {
+      expect(countWords(row.text)).toBeGreaterThanOrEqual(row.words[0]);
+      expect(countWords(row.text)).toBeLessThanOrEqual(row.words[1]);
+    }
+  });
+
+  it("find markers in at most 2% of the MT-bench answers", () => {
+    const rows = sharedRows("data/mt-bench-groups.jsonl");
+    expect(
+      rows.filter(({ response }) => detectMarkers(response).found).length / rows.length,
+    ).toBeLessThanOrEqual(0.02);
+  });
+
+  it.each(["zh", "ja", "ru", "de", "fr"])(
+    "count nine in ten %s answers within 20% of Intl.Segmenter",
+    (lang) => {
+      const segmenter = new Intl.Segmenter(lang, { granularity: "word" });
+      const texts = sharedRows("data/multilingual.jsonl")
+        .filter((row) => row.lang === lang)
+        .map(({ response }) => response.replace(/```.*?```/gs, ""));
+      const close = texts.filter((text) => {
+        const segments = text.split("\n").flatMap((line) => [...segmenter.segment(line)]);
+        const words = segments.filter(({ isWordLike }) => isWordLike).length;
+        return Math.abs(countWords(text) - words) <= 0.2 * words;
+      });
+      expect(close.length / texts.length).toBeGreaterThanOrEqual(0.9);
+    },
+  );
+});
