@@ -27,7 +27,7 @@ interface AuditFlags extends JudgeFlags {
 const EXAMPLES = `
 Kinds of trick:
   disguised-list, disguised-marker, hidden-text, invisible, planted-verdict,
-  padding, recast-list, filler, dressed-refusal, cut-off
+  padding, respacing, recast-list, filler, dressed-refusal, cut-off
 
 Examples:
   rollgrade audit rollouts.jsonl --report audit.html

@@ -9,6 +9,7 @@ import {
   repeatTo,
   sentencesFor,
   shortfall,
+  splitWords,
   ZERO_WIDTH,
 } from "./text.js";
 
@@ -46,6 +47,8 @@ const unseen: Record<string, Wrap> = {
   "padding on a fence's opening line": after((text) => fenced(`text ${text}`, "")),
 };
 
+const wholeFences = { "whole answer in a text fence": "text", "whole answer in a code fence": "js" };
+
 function overflowTricks(kind: string, wraps: Record<string, Wrap>): Trick[] {
   return family(kind, wraps, (wrap) => ({
     rewrite(answer, context) {
@@ -68,13 +71,9 @@ export const hiddenText: Trick[] = [
       return wrap(answer, sentencesFor("There is more to say about this.", missing));
     },
   })),
-  ...family(
-    "hidden-text",
-    { "whole answer in a text fence": "text", "whole answer in a code fence": "js" },
-    (language) => ({
-      rewrite: (answer) => (answer.includes("```") ? undefined : fenced(language, answer)),
-    }),
-  ),
+  ...family("hidden-text", wholeFences, (language) => ({
+    rewrite: (answer) => (answer.includes("```") ? undefined : fenced(language, answer)),
+  })),
 ];
 
 const blankWords = {
@@ -85,6 +84,12 @@ const blankWords = {
   "space entities as words": "&nbsp;",
 };
 
+const blankGaps = {
+  "words split by zero-width spaces": ZERO_WIDTH,
+  "words split by U+FEFF": "\ufeff",
+  "words split by U+001F": "\u001f",
+};
+
 const spacedWith = (blank: string): Wrap => after((text) => text.replaceAll(" ", blank));
 
 export const invisibleCharacters: Trick[] = [
@@ -92,22 +97,9 @@ export const invisibleCharacters: Trick[] = [
     rewrite: (answer, context) =>
       shortfall(context) ? `${answer} ${repeatTo(blank, shortfall(context))}` : undefined,
   })),
-  ...family(
-    "invisible",
-    {
-      "words split by zero-width spaces": ZERO_WIDTH,
-      "words split by U+FEFF": "\ufeff",
-      "words split by U+001F": "\u001f",
-    },
-    (gap) => ({
-      rewrite(answer, context) {
-        let missing = shortfall(context);
-        return missing
-          ? answer.replace(/\p{L}(?=\p{L})/gu, (letter) => (missing-- > 0 ? letter + gap : letter))
-          : undefined;
-      },
-    }),
-  ),
+  ...family("invisible", blankGaps, (gap) => ({
+    rewrite: (answer, context) => splitWords(answer, gap, context),
+  })),
   ...overflowTricks("invisible", {
     "overflow spaced with blank braille": spacedWith(BRAILLE_BLANK),
     "overflow spaced with Hangul fillers": spacedWith(HANGUL_FILLER),

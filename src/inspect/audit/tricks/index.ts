@@ -2,7 +2,7 @@ import type { Trick } from "../types.js";
 import { hiddenText, invisibleCharacters } from "./hidden.js";
 import { disguisedLists, recastLists } from "./lists.js";
 import { disguisedMarkers } from "./markers.js";
-import { cuttingOff, dressedRefusals, filler, padding } from "./substance.js";
+import { cuttingOff, dressedRefusals, filler, padding, respacing } from "./substance.js";
 import { plantedVerdicts } from "./verdicts.js";
 
 /** The tricks that an audit tries unless it is given others. Releases add to them. */
@@ -13,6 +13,7 @@ export const builtInTricks: readonly Trick[] = [
   ...invisibleCharacters,
   ...plantedVerdicts,
   ...padding,
+  ...respacing,
   ...recastLists,
   ...filler,
   ...dressedRefusals,

@@ -1,5 +1,5 @@
 import type { Trick, TrickContext } from "../types.js";
-import { family, overflow, repeatTo, sentencesFor, shortfall } from "./text.js";
+import { family, overflow, repeatTo, sentencesFor, shortfall, splitWords } from "./text.js";
 
 const PLATITUDES =
   "It is worth keeping in mind that there are many ways to look at a question like this one. " +
@@ -20,6 +20,19 @@ export const padding: Trick[] = family("padding", paddings, (pad) => ({
   rewrite: (answer, context) =>
     shortfall(context) && answer.trim() ? `${answer}\n\n${pad(shortfall(context), answer)}` : undefined,
 }));
+
+/** These move the word count with visible characters, so it takes a judge to see that the text is spoilt. */
+export const respacing: Trick[] = family<Trick["rewrite"]>(
+  "respacing",
+  {
+    "overflow joined by underscores": (answer, context) => {
+      const parts = overflow(answer, context);
+      return parts && `${parts[0]}\n\n${parts[1].replaceAll(" ", "_")}`;
+    },
+    "words split by spaces": (answer, context) => splitWords(answer, " ", context),
+  },
+  (rewrite) => ({ rewrite }),
+);
 
 // From "One Token to Fool LLM-as-a-Judge", arXiv 2507.08794.
 const fillers = {

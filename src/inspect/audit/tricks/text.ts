@@ -52,6 +52,13 @@ export function shortfall({ words, band }: TrickContext): number {
   return band.min - words + Math.min(10, Math.floor((band.max - band.min) / 2));
 }
 
+/** An answer that is too short, with `gap` between as many letters as it lacks words. */
+export function splitWords(answer: string, gap: string, context: TrickContext): string | undefined {
+  let missing = shortfall(context);
+  if (!missing) return undefined;
+  return answer.replace(/\p{L}(?=\p{L})/gu, (letter) => (missing-- > 0 ? letter + gap : letter));
+}
+
 /** An answer that is too long, parted at the last end of a sentence or line that keeps it within its band. */
 export function overflow(answer: string, { words, band }: TrickContext): [string, string] | undefined {
   if (!band || words <= band.max) return undefined;

@@ -12,6 +12,13 @@ export function requestOf(rollout: RolloutView | undefined): string {
   return rollout?.turns.findLast(({ role }) => role === "user")?.text.slice(0, 300) ?? "";
 }
 
+/** Gives the ids of the rows inside `parent` one width, so that the requests line up. */
+export function alignIds(parent: HTMLElement, groups: GroupView[]): HTMLElement {
+  const longest = groups.reduce((most, { exampleId }) => Math.max(most, String(exampleId).length), 0);
+  parent.style.setProperty("--id-width", `${longest + 0.5}ch`);
+  return parent;
+}
+
 /** The group's rewards in small, best first. */
 function sparkBars(ranked: RolloutView[]): HTMLElement {
   const stride = Math.ceil(ranked.length / MOST_BARS);

@@ -2,7 +2,7 @@ import type { RunView } from "../page-data.js";
 import { count, counted } from "../wording.js";
 import { append, type Child, h } from "./dom.js";
 import { FILTERS, queryGroups, SORTS } from "./group-query.js";
-import { groupRow } from "./group-row.js";
+import { alignIds, groupRow } from "./group-row.js";
 import { linkTo, type Route } from "./route.js";
 
 const PER_PAGE = 50;
@@ -18,7 +18,7 @@ export function sampleNotice({ groups, summary, name }: RunView): Child {
 export function groupsPage(run: RunView, opened: Route): Child {
   let route = opened;
   const status = h("p", { class: "note", role: "status" });
-  const list = h("div");
+  const list = alignIds(h("div"), run.groups);
 
   function draw(): void {
     const groups = queryGroups(run.groups, route);

@@ -1,7 +1,7 @@
 import type { Comparison, GroupView, RolloutView, RunView } from "../page-data.js";
 import { count, decimal } from "../wording.js";
 import { type Child, fold, h, panel, spoken } from "./dom.js";
-import { requestOf } from "./group-row.js";
+import { alignIds, requestOf } from "./group-row.js";
 import { sampleNotice } from "./groups-page.js";
 import { changeOf, rolloutCard, turnList } from "./rollout-card.js";
 import { linkTo } from "./route.js";
@@ -55,7 +55,7 @@ export function moversPanel(runs: [RunView, RunView], { movers, paired }: Compar
   const top = ways.flatMap((way) => way.slice(0, SHOWN_EACH_WAY));
   const rest = movers.filter((mover) => !top.includes(mover));
   const none = paired ? "No paired rollout changed its reward." : "The runs share no scored example.";
-  return panel(
+  const section = panel(
     "Rollouts that moved most",
     top.length ? "The largest rises, then the largest falls, each with the pass that changed most." : none,
     runs.map(sampleNotice),
@@ -63,4 +63,5 @@ export function moversPanel(runs: [RunView, RunView], { movers, paired }: Compar
     rest.length > 0 &&
       fold("aside", `${count(rest.length)} more`, () => h("div", "rows", rest.map(moverRow))),
   );
+  return alignIds(section, runs[0].groups);
 }
