@@ -31,7 +31,7 @@ export async function* csvLines(
 }
 
 function plainColumns(row: ResultRow): Record<string, unknown> {
-  const { exampleId, prompt, finishReason, status, reward, advantage, reason } = row;
+  const { exampleId, prompt, info, finishReason, status, reward, advantage, reason, error } = row;
   const messages: readonly Message[] =
     typeof prompt === "string" ? [{ role: "user", content: prompt }] : prompt;
   const request = messages.findLast(({ role }) => role === "user");
@@ -40,7 +40,8 @@ function plainColumns(row: ResultRow): Record<string, unknown> {
     .map(textOf)
     .join("\n\n");
   const texts = { system, prompt: request && textOf(request), completion: responseOf(row) };
-  return { exampleId, ...texts, finishReason, status, reward, advantage, reason };
+  const asked = { expect: row.expect, length: info?.length ?? info?.word_requirement };
+  return { exampleId, ...texts, ...asked, finishReason, status, reward, advantage, reason, error };
 }
 
 function line(values: readonly unknown[]): string {

@@ -2,9 +2,39 @@ import { type FileHandle, open } from "node:fs/promises";
 
 const NEWLINE = 0x0a;
 
-/** Appends one line for each value. A write that fails part-way, as on a full disk, is taken back. */
-export async function appendLines(path: string, values: readonly unknown[]): Promise<void> {
-  const text = toLines(values);
+export function appendLines(path: string, values: readonly unknown[]): Promise<void> {
+  return appendWhole(path, toLines(values));
+}
+
+/** Past this many characters, lines wait for the next write, so that no string outgrows its limit. */
+const MAX_WRITE = 1 << 24;
+
+/**
+ * Makes a function that appends one line for each value. Lines that arrive while a write waits for its
+ * turn share that write, so a slow disk never falls further and further behind.
+ */
+export function lineAppender(
+  path: string,
+  inTurn: (change: () => Promise<void>) => Promise<void>,
+): (values: readonly unknown[]) => Promise<void> {
+  let next: { text: string; open: boolean; written?: Promise<void> } | undefined;
+  return async (values) => {
+    const text = toLines(values);
+    if (!next?.open || next.text.length > MAX_WRITE) next = { text: "", open: true };
+    const batch = next;
+    batch.text += text;
+    batch.written ??= inTurn(() => {
+      batch.open = false;
+      return appendWhole(path, batch.text);
+    }).finally(() => {
+      batch.open = false;
+    });
+    return batch.written;
+  };
+}
+
+/** A write that fails part-way, as on a full disk, is taken back. */
+async function appendWhole(path: string, text: string): Promise<void> {
   const file = await open(path, "a");
   try {
     const { size } = await file.stat();

@@ -5,7 +5,7 @@ import type { ExampleId, Rollout } from "../reward/rollout.js";
 import { writeAtomically } from "./atomic-write.js";
 import type { ResultRow } from "./result-row.js";
 import { indexRows, type RowEntry, type RunIndex, readGroup, readGroupLines } from "./run-index.js";
-import { appendLines, mendLastLine, toLines } from "./run-log.js";
+import { lineAppender, mendLastLine, toLines } from "./run-log.js";
 import { PENDING_FILE, RESULTS_FILE } from "./run-metadata.js";
 import { openRun } from "./run-writer.js";
 
@@ -62,7 +62,7 @@ export async function resumeRun(
     // Scores in the pending file are those of a retry that was killed before it could put them in place.
     return !plan.retry && ![...(pending.get(id)?.values() ?? [])].some((row) => row.stage === "scored");
   };
-  const keep = (rollouts: readonly Rollout[]) => writer.write(() => appendLines(pendingPath, rollouts));
+  const keep = lineAppender(pendingPath, writer.write);
   const replacements = new Map<ExampleId, ResultRow[]>();
   // Thousands of groups start together, and each read opens a file.
   const inTurn = pLimit(1);

@@ -4,7 +4,7 @@ import { InputError, RollgradeError } from "../errors.js";
 import { writeAtomically } from "./atomic-write.js";
 import type { ResultRow } from "./result-row.js";
 import { lockRun } from "./run-lock.js";
-import { appendLines, mendLastLine } from "./run-log.js";
+import { lineAppender, mendLastLine } from "./run-log.js";
 import {
   describeChanges,
   METADATA_FILE,
@@ -54,7 +54,7 @@ export async function openRun(dir: string, metadata: Record<string, unknown>): P
   };
   return {
     write,
-    append: (rows) => write(() => appendLines(results, rows)),
+    append: lineAppender(results, write),
     async close() {
       closed = true;
       await queue;

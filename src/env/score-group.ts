@@ -1,7 +1,7 @@
+import { failedResult } from "../data/failed-result.js";
 import { toResultRow } from "../data/result-row.js";
 import { BatchError } from "../reward/batch-error.js";
-import { skipped } from "../reward/passes/skipped.js";
-import type { PassResults, RolloutResult, RolloutScore } from "../reward/results.js";
+import type { RolloutResult, RolloutScore } from "../reward/results.js";
 import type { Rubric } from "../reward/types.js";
 import { hasFailed } from "./generate-groups.js";
 import type { EvalRow, FailedRollout, GeneratedRollout, ScoredGroup } from "./types.js";
@@ -38,19 +38,4 @@ export function scoreGroup(rubric: Rubric, members: readonly (ScoredMember | Fai
   });
   const group = groups[0] ? { ...groups[0], indices } : null;
   return { exampleId: (rows[0] as EvalRow).exampleId, results: rows, group };
-}
-
-/** `onUnscored` fills in no number here: there is no response that a reward could be for. */
-function failedResult(rubric: Rubric, { exampleId, info, error }: FailedRollout): RolloutResult {
-  const passes = rubric.passes.map((name) => [name, skipped("nothing was generated")]);
-  return {
-    exampleId,
-    status: "unscored",
-    reward: null,
-    reason: `Generation failed: ${error}`,
-    failure: "error",
-    advantage: 0,
-    expect: info?.expect ?? "answer",
-    passes: Object.fromEntries(passes) as PassResults,
-  };
 }

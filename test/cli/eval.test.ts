@@ -1,12 +1,14 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { build } from "esbuild";
 import { startMockServer } from "rollgrade/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createRandom } from "../../src/random.js";
 import { LIST, questions, resultsText, rowsIn } from "../env/support.js";
-import { runCli, scratchFolder, spawnCli } from "../support/cli.js";
+import { ROOT, runCli, scratchFolder, spawnCli } from "../support/cli.js";
 
 /** One mock server is both policy and judge. `hooks.onRequest` can delay or watch each call. */
 async function setUp(examples: number, serverOptions = {}) {
@@ -22,7 +24,7 @@ async function setUp(examples: number, serverOptions = {}) {
   const dir = scratchFolder();
   const dataset = join(dir, "prompts.csv");
   writeFileSync(dataset, ["ask", ...questions(examples)].join("\n"));
-  const judge = ["--judge-url", server.baseURL, "--judge-model", "judge", "--concurrency", "3"];
+  const judge = ["--judge-url", server.baseURL, "--judge-model", "judge", "--concurrency", "1"];
   const command = (out: string) => [
     ...["eval", "--dataset", dataset, "--prompt-column", "ask", "--styles", "sample", "--lengths", "any"],
     ...["--policy-url", server.baseURL, "--policy-model", "policy", "--policy-concurrency", "1"],
@@ -90,14 +92,24 @@ describe("rollgrade eval", () => {
   it("killed at 20 random moments, ends with the same rows as an unbroken run", {
     timeout: 400_000,
   }, async () => {
-    const { server, hooks, dir, command } = await setUp(40);
-    expect((await runCli(command("unbroken"))).status).toBe(0);
+    const { server, hooks, dir, command } = await setUp(70);
+    // One bundle starts several times sooner than the sources do.
+    const outfile = join(dir, "cli.cjs");
+    await build({
+      entryPoints: [join(ROOT, "src/cli/main.ts")],
+      outfile,
+      bundle: true,
+      platform: "node",
+      external: ["bullmq", "ioredis", "js-tiktoken", "@huggingface/hub", "hyparquet-compressors"],
+    });
+    const start = (out: string) => spawn(process.execPath, [outfile, ...command(out)], { stdio: "ignore" });
+    expect(await once(start("unbroken"), "exit")).toEqual([0, null]);
     const random = createRandom(20);
     const sizes = new Set();
     for (let kill = 0; kill < 20; kill++) {
-      const child = spawnCli(command("broken"));
-      // Twenty such lives cannot add up to the run's 640 calls.
-      const fatalCall = server.requestCount + 1 + Math.floor(random() * 26);
+      const child = start("broken");
+      // Twenty such lives cannot add up to the run's 1,120 calls.
+      const fatalCall = server.requestCount + 1 + Math.floor(random() * 50);
       const delay = random() * 3;
       hooks.onRequest = async () => {
         if (server.requestCount === fatalCall) sleep(delay).then(() => child.kill("SIGKILL"));
@@ -108,7 +120,7 @@ describe("rollgrade eval", () => {
     }
     hooks.onRequest = async () => {};
     expect(sizes.size).toBeGreaterThan(5);
-    expect((await runCli(command("broken"))).stderr).toMatch(/Resuming: \d+ of 160.*Scored 160 of 160/s);
+    expect((await runCli(command("broken"))).stderr).toMatch(/Resuming: \d+ of 280.*Scored 280 of 280/s);
     expect(resultsText(join(dir, "broken"))).toBe(resultsText(join(dir, "unbroken")));
     expect(existsSync(join(dir, "broken", "pending.jsonl"))).toBe(false);
   });

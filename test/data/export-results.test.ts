@@ -80,12 +80,14 @@ describe("exportResults", () => {
   });
 
   it.each(["jsonl", "csv", "verifiers"])("writes %s that can be scored again", async (format) => {
-    const { run, dir } = await runOf(["Fine.", "Also fine."]);
+    const { run, dir } = await runOf(["Fine.", "- One thing\n- Another", "failed"]);
     const out = join(dir, `export.${format}`);
     await exportResults(run, { out, format });
     const rollouts = [];
     for await (const rollout of readRollouts(out)) rollouts.push(rollout);
-    expect((await (await environmentOf()).rubric.score(rollouts)).rewards).toEqual([0.9, 0.9]);
+    const { rewards } = await (await environmentOf()).rubric.score(rollouts.slice(0, 2));
+    expect(rewards).toEqual([0.9, expect.closeTo(0.09)]);
+    expect(rollouts[2].error).toBe("Down");
   });
 
   it("names a column that no row has, and never overwrites results", async () => {

@@ -1,7 +1,7 @@
-import { resolve } from "node:path";
+import { join } from "node:path";
 import { type Command, Option } from "commander";
 import type { EvalProgress, RunOutput } from "../../env/index.js";
-import { InputError, RollgradeError } from "../../errors.js";
+import { RollgradeError } from "../../errors.js";
 import { interruptSignal } from "../interrupt.js";
 import { addJudgeFlags, type JudgeFlags, rubricFromFlags } from "../judge-flags.js";
 import { createProgress, type ProgressBar } from "../progress.js";
@@ -54,7 +54,10 @@ async function evaluate(flags: EvalFlags): Promise<void> {
     generation: generationOptions(flags),
   };
   const rubric = await rubricFromFlags(flags);
-  if (report !== undefined) await checkReportPath(report, out);
+  if (report !== undefined) {
+    const { checkOutput } = await import("../../inspect/report/check-output.js");
+    await checkOutput("--report", report, [out, join(out, "metadata.json"), flags.dataset, flags.rescore]);
+  }
   const signal = interruptSignal();
 
   let bar: ProgressBar | undefined;
@@ -88,16 +91,6 @@ async function evaluate(flags: EvalFlags): Promise<void> {
   }
   if (output.summary.scored === 0)
     throw new RollgradeError(`Nothing could be scored. ${output.firstFailure}`);
-}
-
-/** Before anything is generated, so that a bad path is not found only at the end. */
-async function checkReportPath(report: string, out: string): Promise<void> {
-  const taken = ["", "results.jsonl", "metadata.json"].map((name) => resolve(out, name));
-  if (report === "-" || taken.includes(resolve(report))) {
-    throw new InputError("--report needs a file of its own, such as report.html.");
-  }
-  const { openDraft } = await import("../../data/atomic-write.js");
-  await (await openDraft(report)).discard();
 }
 
 function noteOn({ meanReward, unscored, errors }: EvalProgress): string {
