@@ -51,6 +51,17 @@ describe("a file as people really save it reads like a clean one", () => {
     ],
     ["a request's body", "a.json", JSON.stringify({ rollouts: ROWS }, null, 1)],
     ["pandas' default JSON", "a.json", JSON.stringify(byColumn)],
+    [
+      "pandas' split JSON",
+      "a.json",
+      JSON.stringify({ columns: Object.keys(ROWS[0]), data: ROWS.map(Object.values) }),
+    ],
+    ["pandas' JSON by index", "a.json", JSON.stringify({ ...ROWS })],
+    [
+      "a list for each column",
+      "a.json",
+      JSON.stringify(byColumn, (key, value) => (key in byColumn ? Object.values(value) : value)),
+    ],
     ["CSV", "a.csv", CSV],
     ["CSV with no file ending", "a", CSV],
     ["semicolons, CRLF and a BOM", "a.CSV", `\ufeff${table(";").replaceAll("\n", "\r\n")}`],

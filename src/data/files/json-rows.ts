@@ -1,13 +1,12 @@
 import { messageOf } from "../../errors.js";
-import { isTextColumn } from "../layouts/columns.js";
 import type { Content } from "./content.js";
 import { readJsonItems } from "./json-items.js";
 import { type Line, readLines } from "./lines.js";
 import { parseJson } from "./parse-json.js";
-import { isRecord, type Row, RowError, type SourceRow } from "./source-row.js";
+import { isRecord, RowError, type SourceRow } from "./source-row.js";
+import { rowsWithin } from "./wrapped-rows.js";
 
 const BLANK_OR_REMARK = /^\s*(?:$|\/\/|#|```)/;
-const WRAPPERS = ["rollouts", "results", "rows", "data", "examples", "records", "items", "prompts", "styles"];
 
 /** The first lines that are not blank, a comment or a code fence. */
 export function openingLines(head: Buffer): string[] {
@@ -52,17 +51,4 @@ export function toSourceRow(value: unknown, where: string): SourceRow | RowError
   if (typeof value === "string") return { row: { text: value }, where };
   const found = Array.isArray(value) ? "an array" : String(value);
   return new RowError(where, `expected an object such as {"prompt": …}, but found ${found}.`);
-}
-
-/** The rows of a whole table held in one object: `{ "rollouts": […] }`, or pandas' column → index → value. */
-function rowsWithin(value: Row): unknown[] | undefined {
-  const wrapper = WRAPPERS.find((key) => Array.isArray(value[key]));
-  if (wrapper && !Object.keys(value).some(isTextColumn)) return value[wrapper] as unknown[];
-  const columns = Object.values(value);
-  if (!columns.every(isRecord)) return undefined;
-  const indices = Object.keys(columns[0] ?? {});
-  if (indices.length === 0 || !indices.every((index) => /^\d+$/.test(index))) return undefined;
-  return indices.map((index) =>
-    Object.fromEntries(Object.keys(value).map((key, at) => [key, columns[at]?.[index]])),
-  );
 }

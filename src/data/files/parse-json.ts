@@ -15,7 +15,7 @@ export function parseJson(text: string): unknown {
     try {
       return JSON.parse(mended(text));
     } catch {
-      const cure = /^\s*\[?\{\s*'/.test(text)
+      const cure = /^\s*(?:\[\s*)?\{\s*'/.test(text)
         ? " It looks like Python's repr: write it with json.dumps."
         : "";
       throw new InputError(`not valid JSON (${messageOf(cause)}).${cure}`, { cause });
