@@ -1,5 +1,6 @@
-import { compile, createVocabulary } from "rollgrade/constrain";
+import { compile, createVocabulary, loadVocabulary } from "rollgrade/constrain";
 import { describe, expect, it } from "vitest";
+import { PERSON_SCHEMA, VERDICT } from "./examples.js";
 import { BYTES, idsIn } from "./support.js";
 
 const tokens = ["a", "b", "a", "", "ab", "a", "a"].map((token) => Buffer.from(token));
@@ -40,6 +41,31 @@ describe("a matcher", () => {
     expect(idsIn(matcher.mask())).toEqual([close]);
     matcher.accept(close);
     expect(idsIn(matcher.mask())).toEqual([256]);
+  });
+});
+
+describe("on GPT-2's vocabulary", () => {
+  it.each([
+    [{ regex: VERDICT }, ["<rationale>", "x".repeat(390), "é".repeat(9), "!"]],
+    [{ regex: "[^,]{0,6}\\n.{0,12}" }, ["", "abcdef\n", "abc"]],
+    [{ regex: "(\\p{L}{1,5} )+" }, ["", "ab"]],
+    [{ jsonSchema: PERSON_SCHEMA }, ["{", '"name": "', 'Zo", "age": 3']],
+  ])("a mask holds the very tokens that accept takes (%#)", async (grammar, pieces) => {
+    const gpt2 = await loadVocabulary("gpt2");
+    const ids = Array.from({ length: gpt2.size }, (_, id) => id);
+    const idOfByte = new Map(ids.slice(0, 256).map((id) => [gpt2.bytes(id)[0], id]));
+    const constraint = compile(grammar, gpt2);
+    const output: number[] = [];
+    const after = () => {
+      const matcher = constraint.matcher();
+      if (!output.every(matcher.accept)) throw new Error("The output was refused.");
+      return matcher;
+    };
+    for (const piece of pieces) {
+      output.push(...Array.from(Buffer.from(piece), (byte) => idOfByte.get(byte)));
+      const taken = ids.filter((id) => id % 7 === 0 && after().accept(id));
+      expect(idsIn(after().mask()).filter((id) => id % 7 === 0)).toEqual(taken);
+    }
   });
 });
 

@@ -15,6 +15,7 @@ export class Automaton {
   readonly classCount: number;
   /** The state after each state and class of byte. Replaced by a longer array as states are added. */
   table: Int32Array;
+  readonly #firstBytes: number[];
   readonly #recognizer: Recognizer;
   readonly #positions: Position[] = [{ readers: [], complete: false }];
   readonly #states = new Map<string, number>();
@@ -25,6 +26,7 @@ export class Automaton {
       [...analysis.parents.keys()].flatMap((part) => (part.kind === "chars" ? [part.set] : [])),
     );
     this.classCount = (this.classOf[255] as number) + 1;
+    this.#firstBytes = Array.from({ length: this.classCount }, (_, index) => this.classOf.indexOf(index));
     this.table = new Int32Array(64 * this.classCount);
     this.#recognizer = new Recognizer(root, analysis);
     this.#stateOf(this.#recognizer.start());
@@ -41,12 +43,21 @@ export class Automaton {
   }
 
   next(state: number, byte: number): number {
-    const cell = state * this.classCount + (this.classOf[byte] as number);
-    const known = this.table[cell] as number;
-    if (known !== UNKNOWN) return known;
-    const position = this.#recognizer.advance(this.#positions[state] as Position, byte);
-    const found = position ? this.#stateOf(position) : DEAD;
-    this.table[cell] = found;
+    const known = this.table[state * this.classCount + (this.classOf[byte] as number)] as number;
+    return known === UNKNOWN ? this.#discover(state, byte) : known;
+  }
+
+  /** Works out one transition, and gives it also to the following classes that every reader treats alike. */
+  #discover(state: number, byte: number): number {
+    const from = this.#positions[state] as Position;
+    const to = this.#recognizer.advance(from, byte);
+    const found = to ? this.#stateOf(to) : DEAD;
+    const first = this.classOf[byte] as number;
+    const alike = (other: number): boolean =>
+      from.readers.every(({ item }) => item.after(other) === item.after(byte));
+    let end = first + 1;
+    while (end < this.classCount && alike(this.#firstBytes[end] as number)) end++;
+    this.table.fill(found, state * this.classCount + first, state * this.classCount + end);
     return found;
   }
 

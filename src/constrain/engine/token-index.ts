@@ -1,22 +1,33 @@
+import { isUtf8 } from "node:buffer";
 import type { Vocabulary } from "../../tokens/vocabulary.js";
 import { allow, emptyMask } from "./bit-mask.js";
 import { type Token, TokenTrie } from "./token-trie.js";
 
-/** Letters, digits, the space and all that is not ASCII: what free text allows, whatever its delimiters. */
-const PLAIN_TEXT = /^[A-Za-z0-9 \u0080-\u{10ffff}]+$/u;
-export const MAX_PLAIN_LENGTH = 24;
-
-export const isPlainByte = (byte: number): boolean => PLAIN_TEXT.test(String.fromCharCode(byte));
+export const MAX_SLICE_LENGTH = 24;
 
 /**
- * A vocabulary, split so that masks in free text are quick. Nine tokens in ten are plain text; where any
- * plain text may follow, their bits are known in advance and only the others need a walk.
+ * The bytes of each slice, as what it lacks. Free text tends to allow all of a slice or to forbid a part of it:
+ * words; words and punctuation; those and line breaks; those and the punctuation that starts with C2 or E2.
  */
+const OUTSIDE_SLICES = [
+  /[^A-Za-z0-9 \x80-\xff]|[\xc2\xe2]/,
+  /[^ -~\x80-\xff]|["<\\\xc2\xe2]/,
+  /[^ -~\x80-\xff\t\n\r]|["<\\\xc2\xe2]/,
+  /[^ -~\x80-\xff]|["<\\]/,
+];
+
+/** The short tokens that are whole characters of one alphabet. */
+export interface Slice {
+  hasByte(byte: number): boolean;
+  trie: TokenTrie;
+  /** At `n`, the mask of its tokens of at most `n` characters. */
+  upTo: Uint32Array[];
+}
+
+/** A vocabulary, split so that masks in free text are quick: where all of a slice may follow, it needs no walk. */
 export interface TokenIndex {
-  plain: TokenTrie;
+  slices: Slice[];
   others: TokenTrie;
-  /** At `n`, the mask of the plain tokens of at most `n` characters. */
-  plainUpTo: Uint32Array[];
 }
 
 const indexes = new WeakMap<Vocabulary, TokenIndex>();
@@ -28,22 +39,34 @@ export function indexOf(vocabulary: Vocabulary): TokenIndex {
 }
 
 function buildIndex(vocabulary: Vocabulary): TokenIndex {
-  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-  // Tokens by their number of characters, with those that are not plain at 0.
-  const byLength = Array.from({ length: MAX_PLAIN_LENGTH + 1 }, (): Token[] => []);
+  const groups = OUTSIDE_SLICES.map((outside) => ({
+    outside,
+    byLength: Array.from({ length: MAX_SLICE_LENGTH + 1 }, (): Token[] => []),
+  }));
+  const others: Token[] = [];
   for (let id = 0; id < vocabulary.size; id++) {
     if (vocabulary.isSpecial(id)) continue;
     const bytes = vocabulary.bytes(id);
-    const spelling = bytes.reduce((text, byte) => text + String.fromCharCode(byte), "");
-    const text = bytes.every((byte) => byte < 0x80) ? spelling : decoder.decode(bytes);
-    const length = PLAIN_TEXT.test(text) && !text.includes("\ufffd") ? [...text].length : 0;
-    byLength[length <= MAX_PLAIN_LENGTH ? length : 0]?.push({ id, spelling });
+    let spelling = "";
+    let characters = 0;
+    for (const byte of bytes) {
+      spelling += String.fromCharCode(byte);
+      if (byte >> 6 !== 2) characters++;
+    }
+    const group = isUtf8(bytes) ? groups.find(({ outside }) => !outside.test(spelling)) : undefined;
+    (group?.byLength[characters] ?? others).push({ id, spelling });
   }
-  const [others = [], ...plain] = byLength;
-  const mask = emptyMask(vocabulary);
-  const plainUpTo = [[], ...plain].map((tokens) => {
-    for (const { id } of tokens) allow(mask, id);
-    return mask.slice();
+  const slices = groups.map(({ outside, byLength }): Slice => {
+    const mask = emptyMask(vocabulary);
+    const upTo = byLength.map((tokens) => {
+      for (const { id } of tokens) allow(mask, id);
+      return mask.slice();
+    });
+    return {
+      hasByte: (byte) => !outside.test(String.fromCharCode(byte)),
+      trie: new TokenTrie(byLength.flat()),
+      upTo,
+    };
   });
-  return { plain: new TokenTrie(plain.flat()), others: new TokenTrie(others), plainUpTo };
+  return { slices, others: new TokenTrie(others) };
 }

@@ -46,10 +46,10 @@ export class Utf8Speller {
   #step(key: string, find: ByteStep["after"]): ByteStep {
     const known = this.#steps.get(key);
     if (known) return known;
-    const found = new Map<number, ReturnType<ByteStep["after"]>>();
+    const found = new Array<ReturnType<ByteStep["after"]> | null>(256).fill(null);
     const after: ByteStep["after"] = (byte) => {
-      if (!found.has(byte)) found.set(byte, find(byte));
-      return found.get(byte);
+      if (found[byte] === null) found[byte] = find(byte);
+      return found[byte] ?? undefined;
     };
     const step: ByteStep = { kind: "bytes", after };
     this.#steps.set(key, step);

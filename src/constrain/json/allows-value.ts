@@ -23,7 +23,9 @@ export function allowsValue(
     (node) =>
       allowsType(node, typeOf(value)) &&
       (node.const === undefined || equal(node.const, value)) &&
-      (node.enum?.some((member) => equal(member, value)) ?? true) &&
+      (!node.enum ||
+        node.enum.includes(value as never) ||
+        node.enum.some((member) => equal(member, value))) &&
       allowsContent(node, value) &&
       allowsValue(node.allOf, value, settled) &&
       node.unions

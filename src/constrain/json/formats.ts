@@ -7,13 +7,15 @@ const OCTET = String.raw`(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`;
 const HEX = "[0-9a-fA-F]";
 const MAILBOX = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+";
 const DOMAIN = String.raw`([A-Za-z0-9]+(-[A-Za-z0-9]+)*\.)+[A-Za-z]{2,}`;
+const URL_TEXT = String.raw`([\w.~!$&'()*+,;=:@/?-]|%${HEX}{2})*`;
 
-/** The supported values of `format`, each as a pattern for the whole string. */
+/** The supported values of `format`, each as a pattern for its usual forms. */
 export const FORMATS: ReadonlyMap<string, string> = new Map([
   ["date", DATE],
   ["time", TIME],
   ["date-time", `${DATE}T${TIME}`],
   ["uuid", `${HEX}{8}(-${HEX}{4}){3}-${HEX}{12}`],
   ["ipv4", String.raw`${OCTET}(\.${OCTET}){3}`],
+  ["uri", String.raw`https?://${DOMAIN}(:[1-9]\d{0,3})?([/?]${URL_TEXT})?(#${URL_TEXT})?`],
   ["email", String.raw`${MAILBOX}(\.${MAILBOX})*@${DOMAIN}`],
 ]);

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { messageOf } from "../../errors.js";
 import { GrammarError } from "../errors.js";
-import { FORMATS } from "./formats.js";
 import { refuse } from "./schema-node.js";
 
 /** The JSON Schema of what a zod schema accepts. Anything else is returned as it is. */
@@ -17,9 +16,9 @@ export function fromZod(schema: unknown): unknown {
         const lost = lostInConversion(zodSchema._zod.def);
         if (lost)
           refuse(["#", ...path].join("/"), `zod's ${lost} is not supported, since JSON Schema cannot say it`);
-        // zod gives its own formats a name for show, and a pattern that says what it checks.
-        if ((jsonSchema.pattern || jsonSchema.allOf) && !FORMATS.has(jsonSchema.format ?? ""))
-          delete jsonSchema.format;
+        // Most of zod's formats come with a pattern that says what they check, and then the name is for show.
+        const namedOnly = ["uri", "jwt"].includes(jsonSchema.format ?? "");
+        if ((jsonSchema.pattern || jsonSchema.allOf) && !namedOnly) delete jsonSchema.format;
       },
     });
     return JSON.parse(JSON.stringify(converted));
@@ -29,15 +28,21 @@ export function fromZod(schema: unknown): unknown {
   }
 }
 
+interface Check {
+  check?: string;
+  pattern?: RegExp;
+  hostname?: RegExp;
+  protocol?: RegExp;
+}
+
 /** Names a check that `toJSONSchema` would drop without a word. */
 function lostInConversion(definition: z.core.$ZodTypes["_zod"]["def"]): string | undefined {
   if (definition.type === "pipe") {
     if (definition.in._zod.def.type === "transform") return "preprocess";
     if (definition.out._zod.def.type !== "transform") return "pipe";
   }
-  const checks = (definition.checks ?? []).map(
-    (check) => check._zod.def as { check: string; pattern?: RegExp },
-  );
+  const checks = [definition, ...(definition.checks ?? []).map((check) => check._zod.def)] as Check[];
+  if (checks.some(({ hostname, protocol }) => hostname || protocol)) return "url with a hostname or protocol";
   if (checks.some(({ check }) => check === "custom")) return "refine";
   if (checks.some(({ pattern }) => /[ims]/.test(pattern?.flags ?? ""))) return "regex with a flag";
   const rewrite = checks.findIndex(({ check }) => check === "overwrite");

@@ -3,7 +3,7 @@ import { choice, type Expression, literal, NOTHING, type Rule, rule } from "../l
 import { LIMITS } from "../limits.js";
 import { allowsValue, listedValues } from "./allows-value.js";
 import { Layout } from "./layout.js";
-import { numberExpression } from "./numbers.js";
+import { boundsOf, numberExpression } from "./numbers.js";
 import { readSchema } from "./read-schema.js";
 import {
   allowsType,
@@ -32,6 +32,7 @@ export function schemaToExpression(schema: unknown, maxWhitespace: number): Expr
 
 class Builder {
   readonly #goals = new Map<string, { goal: Goal; rule: Rule }>();
+  readonly #numbers = new Map<string, Expression>();
   readonly #strings = new StringSpeller();
   /** For two branches of a `oneOf`, the values that satisfy both. */
   readonly #overlaps: { values: Expression; union: Union; branches: string }[] = [];
@@ -113,7 +114,7 @@ class Builder {
         return choice([literal("true"), literal("false")]);
       case "integer":
       case "number":
-        return numberExpression(nodes, type === "integer");
+        return this.#number(nodes, type === "integer");
       case "string":
         return this.#strings.string(nodes);
       case "array":
@@ -121,6 +122,13 @@ class Builder {
       case "object":
         return this.#object(nodes);
     }
+  }
+
+  #number(nodes: SchemaNode[], integer: boolean): Expression {
+    const key = String([integer, boundsOf(nodes), valuesOf(nodes, "multipleOf")]);
+    const expression = this.#numbers.get(key) ?? numberExpression(nodes, integer);
+    this.#numbers.set(key, expression);
+    return expression;
   }
 
   #array(nodes: SchemaNode[]): Expression {
