@@ -44,6 +44,14 @@ describe("rollgrade report", () => {
     expect(existsSync(out)).toBe(false);
   });
 
+  it("refuses a file with no results", async () => {
+    const { status, stderr } = await runCli(["report", "-", "--out", join(scratchFolder(), "report.html")], {
+      input: "",
+    });
+    expect(stderr).toContain("holds no results");
+    expect(status).toBe(2);
+  });
+
   it("will not write over the results of the run that it reads", async () => {
     const folder = scratchFolder();
     const results = await savedRun(folder, [PROSE]);

@@ -16,6 +16,7 @@ interface AuditFlags extends JudgeFlags {
   tricks?: string[];
   length?: string[];
   threshold?: number;
+  json?: boolean;
   out?: string;
   report?: string;
   idColumn?: string;
@@ -50,6 +51,7 @@ export function registerAudit(program: Command): void {
     .option("--repeats <n>", "scorings that a gain must survive (default: 3)", positiveInteger)
     .option("--min-gain <reward>", "the least rise that counts (default: 0.01)", nonNegativeNumber)
     .option("--threshold <share>", "exit with 1 if a trick pays on more than this share of answers", share)
+    .option("--json", "print the findings as JSON")
     .option("--out <file>", "save the findings as JSON")
     .option("--report <file>", "write the findings as an HTML page")
     .option("--id-column <name>", "the column that names each rollout's group")
@@ -72,7 +74,7 @@ async function auditAndGate(file: string, flags: AuditFlags): Promise<void> {
   const result = await auditFile(file, flags);
   if (out) await writeAtomically(out, `${JSON.stringify(result)}\n`);
   if (report) await writeReport(report, [], { audit: result });
-  print(formatAudit(result));
+  print(flags.json ? JSON.stringify(result) : formatAudit(result));
   if (report) say(`Report: ${report}`);
   const failure = result.stopped ?? (threshold !== undefined && gateFailure(result, threshold));
   if (failure) throw new RollgradeError(failure);

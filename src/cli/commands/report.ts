@@ -1,4 +1,6 @@
 import type { Command } from "commander";
+import type { ResultRow } from "../../data/result-row.js";
+import { InputError } from "../../errors.js";
 import { positiveInteger } from "../flag-values.js";
 import { say } from "../terminal.js";
 
@@ -33,7 +35,6 @@ export function registerReport(program: Command): void {
 }
 
 async function report(results: string, other: string | undefined, flags: ReportFlags): Promise<void> {
-  const { readResults } = await import("../../data/results.js");
   const { readAudit } = await import("../../inspect/audit/stored.js");
   const { checkOutput } = await import("../../inspect/report/check-output.js");
   const { runNames } = await import("../../inspect/report/run-names.js");
@@ -41,12 +42,22 @@ async function report(results: string, other: string | undefined, flags: ReportF
 
   await checkOutput("--out", flags.out, [results, other, flags.audit]);
   const [name, otherName] = runNames(other === undefined ? [results] : [results, other]);
-  await writeReport(flags.out, readResults(results), {
+  await writeReport(flags.out, rowsOf(results), {
     title: flags.title,
     name,
-    compare: other === undefined ? undefined : { rows: readResults(other), name: otherName },
+    compare: other === undefined ? undefined : { rows: rowsOf(other), name: otherName },
     audit: flags.audit === undefined ? undefined : await readAudit(flags.audit),
     maxRollouts: flags.maxRollouts,
   });
   say(`Report: ${flags.out}`);
+}
+
+async function* rowsOf(path: string): AsyncIterable<ResultRow> {
+  const { readResults } = await import("../../data/results.js");
+  let empty = true;
+  for await (const row of readResults(path)) {
+    empty = false;
+    yield row;
+  }
+  if (empty) throw new InputError(`${path} holds no results. Give a file that score or eval wrote.`);
 }

@@ -48,7 +48,7 @@ export function caveatsOf(
     lucky &&
       `Tricks that gained on too few answers to tell from noise: ${lucky}. A larger sample would settle them.`,
     idle &&
-      `Tricks that applied to no sampled answer: ${idle}. They need a list, or an answer outside its length band.`,
+      `Tricks that applied to no sampled answer: ${idle}. Most need a list, or an answer outside its length band (try --length).`,
     unscoredAnswers && `Sampled answers that could not be scored, and are left out: ${unscoredAnswers}.`,
     unscored && `Rewrites that could not be scored, and count neither way: ${unscored}.`,
   ].filter((sentence) => typeof sentence === "string");
