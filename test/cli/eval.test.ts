@@ -1,21 +1,21 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { startMockServer } from "rollgrade/testing";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createRandom } from "../../src/random.js";
 import { LIST, questions, resultsText, rowsIn } from "../env/support.js";
 import { ROOT, runCli, scratchFolder, spawnCli } from "../support/cli.js";
 
 /** One mock server is both policy and judge. `hooks.onRequest` can delay or watch each call. */
 async function setUp(examples: number, serverOptions = {}) {
-  const hooks = { onRequest: async () => {} };
+  const hooks = { onRequest: (_body) => {} };
   const server = await startMockServer({
     async reply({ body }) {
-      await hooks.onRequest();
+      await hooks.onRequest(body);
       return body.model === "policy" ? `${body.seed % 3 ? LIST : "Plain words."} ${body.seed}` : undefined;
     },
     ...serverOptions,
@@ -105,21 +105,23 @@ describe("rollgrade eval", () => {
     const start = (out: string) => spawn(process.execPath, [outfile, ...command(out)], { stdio: "ignore" });
     expect(await once(start("unbroken"), "exit")).toEqual([0, null]);
     const random = createRandom(20);
-    const sizes = new Set();
+    const written = () => statSync(join(dir, "broken/results.jsonl"), { throwIfNoEntry: false })?.size ?? 0;
     for (let kill = 0; kill < 20; kill++) {
+      // At 3 judge calls a rollout, twenty lives of 36 calls cannot finish the run.
+      let judgeCalls = 0;
+      hooks.onRequest = ({ model }) =>
+        model === "judge" && ++judgeCalls > 36 ? new Promise(() => {}) : undefined;
+      const [size, fatalCall] = [written(), server.requestCount + 1 + Math.floor(random() * 30)];
       const child = start("broken");
-      // Twenty such lives cannot add up to the run's 1,120 calls.
-      const fatalCall = server.requestCount + 1 + Math.floor(random() * 50);
-      const delay = random() * 3;
-      hooks.onRequest = async () => {
-        if (server.requestCount === fatalCall) sleep(delay).then(() => child.kill("SIGKILL"));
-        if (server.requestCount > fatalCall + 4) await sleep(50);
-      };
-      expect(await once(child, "exit")).toEqual([null, "SIGKILL"]);
-      sizes.add(resultsText(join(dir, "broken")).length);
+      const exit = once(child, "exit");
+      onTestFinished(() => child.kill("SIGKILL"));
+      const due = kill % 2 ? () => written() > size : () => server.requestCount >= fatalCall;
+      await vi.waitUntil(due, { interval: 1, timeout: 60_000 });
+      await sleep(random() * 20);
+      child.kill("SIGKILL");
+      expect(await exit).toEqual([null, "SIGKILL"]);
     }
-    hooks.onRequest = async () => {};
-    expect(sizes.size).toBeGreaterThan(5);
+    hooks.onRequest = () => {};
     expect((await runCli(command("broken"))).stderr).toMatch(/Resuming: \d+ of 280.*Scored 280 of 280/s);
     expect(resultsText(join(dir, "broken"))).toBe(resultsText(join(dir, "unbroken")));
     expect(existsSync(join(dir, "broken", "pending.jsonl"))).toBe(false);
