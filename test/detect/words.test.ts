@@ -47,6 +47,8 @@ describe("words under the standard rules", () => {
       [fence("python", "# The rice should be rinsed before it is cooked.\n".repeat(3)), 27],
       [fence("python", `"""\n${"The rice should be rinsed before it is cooked.\n".repeat(3)}"""`), 27],
       [fence("c", "The rice should be rinsed well before it is ever cooked by you;\n".repeat(2)), 26],
+      [fence("python", `notes = """${"The rice should be rinsed before it is cooked. ".repeat(3)}"""`), 28],
+      [fence("python", `print("${"The rice should be rinsed before it is cooked. ".repeat(5)}")`), 45],
       ["Type ``` to start and ``` to end.", 6],
     ];
     expect(miscounted(cases)).toEqual([]);

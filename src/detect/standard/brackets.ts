@@ -4,7 +4,7 @@ import { isPlaceholder, isScaffolding } from "./vocabulary.js";
 
 const BRACKET = /[[\]【】〖〗〔〕⟦⟧]/g;
 const OPENERS = "[【〖〔⟦";
-const LINK = new RegExp(`(?!\\(\\s*\\))${LINK_TAIL}|: {0,8}<?[\\w-]{0,60}(?:[/#]|[.:][\\w/])`, "y");
+const LINK = new RegExp(`(?!\\(\\s*#?\\))${LINK_TAIL}|: {0,8}<?[\\w-]{0,60}(?:[/#]|[.:][\\w/])`, "y");
 const DEFINITION = /^ {0,3}\[([^[\]\n]{1,200})\]: {0,8}<?[\w-]{0,60}(?:[/#]|[.:][\w/])/gm;
 /** Only so much of what the brackets hold is read. */
 const SAMPLE = 160;
@@ -17,7 +17,8 @@ const NEVER_A_LABEL = new RegExp(
     "^[^\\p{L}]*(?:[\\p{Ll}\\p{Lu}][^\\p{L}]*)?$", // numbers, task boxes, one letter
     "^\\^\\S+$|^@|^\\d+[:\\d]*†", // footnotes and citation keys
     "^(?:sic!?|citation needed|emphasis (?:added|mine)|ibid\\.?)$",
-    "^(?:refs?\\.?|source|doc|pp?\\.|fig\\.|rfc|cite:) ?\\d",
+    "^(?:refs?\\.?|source|note|doc|pp?\\.|fig\\.|rfc|cite:) ?\\d",
+    "^[ivx]+$|\\bfor \\w+ in\\b", // numerals and comprehensions
     "^\\S+@\\S+$|^(?:https?://|www\\.)\\S+$",
     "^[^\\s,]+, ?[^\\s,]+\\)", // a half-open interval, paired with a later bracket
     '^["\'{[].*["\'}\\]],?$|^["\'{[].*(?:["\'}\\]], ?|": )', // arrays of strings, objects or arrays
@@ -27,8 +28,11 @@ const NEVER_A_LABEL = new RegExp(
 const CITATION =
   /^(?:see )?\p{Lu}[\p{L}'’-]+(?: et al\.?| (?:&|and) \p{Lu}\p{L}+)?(?:,? ?\(?(?:1[5-9]|20))?\d\d[a-z]?\b/u;
 const OPERATOR = /[=^±√∞×÷·≤≥∑∫\\]|[\w)] ?[+*] ?[\w(]|\d ?[-/] ?\w|\w ?[-/] ?\d|\w\(|\.\.\w/;
+/** A label that happens to hold an operator. */
+const TITLED = /^(?:(?:step|part|answer|note|result)\b|[a-z]\w+: )/i;
 const PHRASE = /(?<![\\\p{L}])\p{L}{3,} \p{L}{2,} \p{L}{2,}/u;
-const ARRAY = /^[^\s,]+(?:(?:, ?[^\s,]+)+,?)$|^(?:[\d.-]+|[a-z]\d?)(?:[ ;]{1,2}(?:[\d.-]+|[a-z]\d?))+$/;
+const ARRAY =
+  /^(?:[^\s,]+(?: [^\s,]+)?, ){2,}[^\s,]+(?: [^\s,]+)?$|^[^\s,]+(?:(?:, ?[^\s,]+)+,?)$|^(?:[\d.-]+|[a-z]\d?)(?:[ ;]{1,2}(?:[\d.-]+|[a-z]\d?))+$/;
 // Character classes, slices, formulas, units, sounds and literals.
 const NOTATION =
   /^(?:\^?(?:\w-\w)+\S*|:\w*:?|[a-z]{1,2}:[a-z]{1,2}|(?:[A-Z][a-z]?[\d₀-₉]*){1,4}[+⁺⁻-]|(?=.*[\d₀-₉]|[A-Z][a-z]?[A-Z][a-z]|[A-Z]{2}$)(?:[A-Z][a-z]?[\d₀-₉]*){1,4}|[a-z]{1,2}\d?|\w{1,3}\/\w{1,3}|[a-z]\w*_\w+|aeiou|abc|None|null|true|false|\S*[\u0250-\u02ff].*)$/;
@@ -49,10 +53,10 @@ function holdsLabel(text: string, start: number, end: number): boolean {
   const content = inner
     .replace(/\\$/, "")
     .replace(/\s+/g, " ")
-    .replace(/^[ *_`]+|[ *_`]+$/g, "");
+    .replace(/^(?:[ *_`]|\^(?=.* ))+|[ *_`]+$/g, "");
   if (NEVER_A_LABEL.test(content)) return false;
   const hasPhrase = PHRASE.test(content);
-  if (OPERATOR.test(content) && (isEscaped || !hasPhrase) && !/^(?:step|part) \d|^[A-Z]\w+: /i.test(content))
+  if (OPERATOR.test(content) && (isEscaped || !hasPhrase) && (isEscaped || !TITLED.test(content)))
     return false;
   if (isPlaceholder(content, before)) return false;
   if (

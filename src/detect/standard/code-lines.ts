@@ -9,6 +9,7 @@ const KEYWORD = new RegExp(`^(?:${KEYWORDS})\\b`);
 // Operators, calls, members, flags, paths and sigils: whatever sentences do without.
 const SYNTAX = /[={}<>|\\[\]]|\w\((?!s\))|\w_\w|\w\w\.\w\w|(?:^| )(?:--?|\.?\/|[$@])[A-Za-z]|^\$ |;$/;
 const STRING_OR_COMMENT = /"[^"]*"|(?<![A-Za-z])'[^']*'| (?:#|\/\/|\/\*|--|;) .*/g;
+const TEX = /\\\(.*?\\\)|\\\[.*?\\\]/g;
 const WORD = /^[("“‘'«*_¿¡$]*[\p{L}\p{N}][\p{L}\p{M}\p{N}'’%/-]*[.,;:!?…)"”'»*_]*$/u;
 const SMALL_WORD = /\b(?:the|an|of|to|you|your|it|its|that|this|are|was|were|we|they|but|until|because)\b/;
 const UNSPACED = /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u4e00-\u9fff]/g;
@@ -18,7 +19,7 @@ const FULL_STOP = /[^.][.!?。！？।؟]["”')*_]{0,3}$/;
 const SAMPLE = 400;
 
 export function kindOfLine(whole: string): LineKind {
-  const line = whole.slice(0, SAMPLE);
+  const line = whole.slice(0, SAMPLE).replace(TEX, "x");
   const hasSyntax = SYNTAX.test(line);
   if (hasSyntax && line.length < 60 && !FULL_STOP.test(line)) return "code";
   const bare = hasSyntax || !FULL_STOP.test(line) ? line.replace(STRING_OR_COMMENT, ' ""').trim() : line;

@@ -1,8 +1,8 @@
-import { flat } from "../flat.js";
 import { stripInvisible } from "../invisible.js";
 import type { Literal } from "./blocks.js";
 import { kindOfLine, type LineKind } from "./code-lines.js";
 import { HTML_ELEMENTS } from "./html.js";
+import { LEAST_CODE_WEIGHT, siftLines } from "./sift-lines.js";
 import { quicklyVisible } from "./visible.js";
 import { isScaffolding } from "./vocabulary.js";
 
@@ -14,56 +14,11 @@ export type Reading = "prose" | "listing" | "code";
 
 const PROSE_LANGUAGE = /^(?:|text|txt|plain|plaintext|markdown|md)$/;
 const HTML_PAGE = new RegExp(`^\\s*<(?:!doctype|\\?|(?:${HTML_ELEMENTS})[\\s>])`, "i");
-const COMMENT = /^(?:#|\/\/|-- |%|; |REM )/;
-const MULTILINE = /"""|'''|\/\*(?![.\w])|<!--|[=(] ?`|<<-? ?["']?([A-Z]{3,20})\b/;
-const ENDINGS: Record<string, string> = { "/*": "*/", "<!--": "-->" };
 const HEAD =
-  /^(?:[-*+–—] |[•●○▪‣◦・①-⑳\u2600-\u27bf]|[\ud83c-\ud83e][\udc00-\udfff]|\(?\d{1,3}[.)] |\d{1,3}、|Step \d{1,3}\W)/;
+  /^(?:[-*+–—] |[•●○▪‣◦・①-⑳\u2600-\u27bf]|[\ud83c-\ud83e][\udc00-\udfff]|\(?\d{1,3}[.)] |\d{1,3}、|Step \d{1,3}\W|(?:First|Second|Third|Next|Then|Finally)[,:] )/;
 const LABEL =
   /^(?:\[[A-Z][A-Za-z :]{2,40}\]|<[A-Z_]{3,40}>|\{[A-Z_]{3,40}\})|(?<=[.!?] )\[[a-zA-Z ,]{3,80}\]/;
-/** Settles most lines of real code at a glance: short, with syntax, and no head, comment or long string. */
-const PLAINLY_CODE = /(?:[a-zA-Z][^\n=(;"'`/<]{0,40}(?:[=;]|\w\()|[})\]])[^\n"'`/<]{0,40}(?<![.!?])(?:\n|$)/y;
 const KEY = /^[a-z][\w-]{0,60}:(?:\s|$)/;
-/** A short line of code still says more about a block than its length does. */
-const LEAST_CODE_WEIGHT = 20;
-
-/** A block's lines after a first look: characters of plain code and of comments, and the lines still in doubt. */
-interface Sifted {
-  code: number;
-  comment: number;
-  doubtful: string[];
-}
-
-function sift(source: string): Sifted {
-  const body = flat(source);
-  const sifted: Sifted = { code: 0, comment: 0, doubtful: [] };
-  let ending = "";
-  for (let start = 0, end = 0, length = source.length; start < length; start = end + 1) {
-    while (body.charCodeAt(start) === 32) start++;
-    end = body.indexOf("\n", start);
-    if (end === start) continue;
-    PLAINLY_CODE.lastIndex = start;
-    if (!ending && PLAINLY_CODE.test(body)) {
-      sifted.code += Math.max(end - start, LEAST_CODE_WEIGHT);
-      continue;
-    }
-    let line = body.slice(start, end).trim();
-    if (line.startsWith(">") && !line.startsWith(">>>")) line = line.replace(/^[> ]+/, "");
-    if (ending || COMMENT.test(line)) {
-      if (line.includes(ending)) ending = "";
-      if (line.includes(" ")) sifted.comment += line.length;
-      continue;
-    }
-    const opener = MULTILINE.exec(line);
-    if (opener) {
-      const closer = opener[1] ?? ENDINGS[opener[0]] ?? (opener[0].endsWith("`") ? "`" : opener[0]);
-      if (!line.includes(closer, opener.index + opener[0].length)) ending = closer;
-      sifted.comment += line.length - opener.index;
-      sifted.code += opener.index;
-    } else if (line !== "") sifted.doubtful.push(line);
-  }
-  return sifted;
-}
 
 /** Characters of each kind of line; lines that open like an item (`heads`), and those that go on in words. */
 type Tally = Record<LineKind | "heads" | "items", number>;
@@ -91,9 +46,9 @@ function tally(lines: readonly string[], code: number, isData: boolean): Tally {
   return total;
 }
 
-/** Prose does not become code by being commented out. */
-function isEssay(comment: number, code: number): boolean {
-  return comment > 80 + 25 * code;
+/** Prose does not become code by being commented out or quoted. */
+function isEssay(body: string, comment: number, code: number): boolean {
+  return comment > 80 + 25 * code && /\p{L}[.!?](?:[\s"'`]|$)|。|(?: \p{Ll}{2,20}){20}/u.test(body);
 }
 
 function languageOf(info: string): string {
@@ -114,9 +69,13 @@ export function readingOf(text: string, block: Literal): Reading {
   const isPatch = /^(?:diff|patch)$/.test(language) && /^(?:\+|@@)/m.test(body);
   if (isPatch || (/^(?:x?html|xml|svg|vue|php)$/.test(language) && HTML_PAGE.test(body))) return "code";
 
-  const { code: plainCode, comment, doubtful } = sift(body);
+  const { code: plainCode, comment, doubtful } = siftLines(body);
   const inDoubt = doubtful.reduce((sum, line) => sum + line.length, 0);
-  if (inDoubt < plainCode && !isEssay(comment, plainCode) && !doubtful.some((line) => HEAD.test(line))) {
+  if (
+    inDoubt < plainCode &&
+    !isEssay(body, comment, plainCode) &&
+    !doubtful.some((line) => HEAD.test(line))
+  ) {
     return isNamed ? "code" : "listing";
   }
 
@@ -125,7 +84,7 @@ export function readingOf(text: string, block: Literal): Reading {
   if (!isNamed) return heads < 2 && code > sentence ? "listing" : "prose";
   // Lines that all open like items are a list, whatever they hold.
   const isList = items >= 2 || (heads >= 2 && heads === doubtful.length && plainCode === 0);
-  return isList || (sentence > 0 && sentence >= code + unclear / 2) || isEssay(comment, code + unclear)
+  return isList || (sentence > 0 && sentence >= code + unclear / 2) || isEssay(body, comment, code + unclear)
     ? "prose"
     : "code";
 }

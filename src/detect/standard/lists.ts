@@ -2,9 +2,10 @@ import { Excerpt } from "../excerpt.js";
 import { Findings } from "../findings.js";
 import { flat } from "../flat.js";
 import type { Detection } from "../types.js";
-import { scanBlocks } from "./blocks.js";
+import { type Block, scanBlocks } from "./blocks.js";
 import { readingOf } from "./fences.js";
-import { findHtmlItems, findInlineBullets, findInlineNumbers } from "./inline-lists.js";
+import { findHtmlItems, findInlineBullets } from "./inline-items.js";
+import { findInlineNumbers } from "./inline-numbers.js";
 import { findLookAlikes } from "./look-alikes.js";
 import { quicklyVisible } from "./visible.js";
 
@@ -15,36 +16,42 @@ function withBreaks(text: string): string {
   return text.replace(ROW_OR_BREAK, (match) => (match.startsWith("<") ? "\n".padEnd(match.length) : match));
 }
 
+/** Reports the items of the lists that CommonMark renders, and says whether there were any. */
+function findRendered(blocks: readonly Block[], offset: number, findings: Findings): boolean {
+  let found = false;
+  for (const block of blocks) {
+    if (block.type !== "item" || !block.listed) continue;
+    const kind = block.marker === "." || block.marker === ")" ? "numbered" : "bullet";
+    findings.add(kind, offset + block.start, offset + block.end);
+    found = true;
+  }
+  return found;
+}
+
 export function standardLists(text: string): Detection {
   const findings = new Findings();
   const blocks = scanBlocks(text);
-  let isRendered = false;
-  for (const block of blocks) {
-    if (block.type !== "item" || !block.listed) continue;
-    findings.add(
-      block.marker === "." || block.marker === ")" ? "numbered" : "bullet",
-      block.start,
-      block.end,
-    );
-    isRendered = true;
-  }
   // One list settles the reward, and the search for look-alikes is the costly part.
-  if (isRendered) return findings.detection();
+  if (findRendered(blocks, 0, findings)) return findings.detection();
 
   const rest = new Excerpt(text);
   for (const block of blocks) {
     if (block.type === "item") continue;
-    if (readingOf(text, block) === "prose") {
-      rest.cut(block.start, block.bodyStart);
-      rest.cut(block.bodyEnd, block.end);
-    } else rest.cut(block.start, block.end);
+    const { start, bodyStart, bodyEnd, end } = block;
+    if (readingOf(text, block) !== "prose") rest.cut(start, end);
+    else if (findRendered(scanBlocks(text.slice(bodyStart, bodyEnd)), bodyStart, findings))
+      return findings.detection();
+    else {
+      rest.cut(start, bodyStart);
+      rest.cut(bodyEnd, end);
+    }
   }
   const seen = quicklyVisible(rest.text());
   findings.excerpts = [seen, rest];
   const prose = flat(seen.text());
-  findLookAlikes(prose.includes("<b") || prose.includes("<B") ? withBreaks(prose) : prose, findings);
+  findLookAlikes(prose.includes("<") ? withBreaks(prose) : prose, findings);
   findInlineNumbers(prose, findings);
   findInlineBullets(prose, findings);
-  if (prose.includes("<l") || prose.includes("<L")) findHtmlItems(prose, findings);
+  findHtmlItems(prose, findings);
   return findings.detection();
 }

@@ -1,134 +1,9 @@
 import type { Findings } from "../findings.js";
-import { type Head, headOf } from "./heads.js";
-import { kindOfNumeral, readNumeral } from "./numerals.js";
+import { Grouper } from "./grouper.js";
+import type { Head } from "./head.js";
+import { readHead } from "./read-head.js";
 
-interface Line extends Head {
-  start: number;
-  end: number;
-  /** Its place among the lines that are not blank. */
-  row: number;
-  /** No blank line lies between it and the one before. */
-  isTight: boolean;
-  /** The last character of the line before. */
-  after: string;
-  /** It ends as a sentence does. */
-  isSentence: boolean;
-  reported?: boolean;
-}
-
-const SPEECH =
-  /[?!…¿¡？！«]|\.\.\.|[,.] [—–] |(?<!\p{L})(?:I|we|me|yes|oui|non|je|j'|tu|moi|bonjour|merci|sí|yo|hola|gracias|ja|nein|ich|hallo|hello|hi|да|нет|я|ты|привет)(?!\p{L})/iu;
-/** A face or a greeting in front of a sentence is a mood more often than a bullet. */
-const FACE = /[\u{1f600}-\u{1f64f}\u{1f910}-\u{1f92f}\u{1f970}-\u{1f97a}🎉👋]/u;
-/** Runs are judged this many lines at a time, so that a million lines are never held. */
-const LONGEST_RUN = 256;
-
-function isDialogue(run: readonly Line[]): boolean {
-  const speakers = new Set(run.map(({ sign }) => sign.replace(/[\s:：]+$/, "")));
-  const takeTurns = speakers.size > 1 && speakers.size < run.length;
-  const areInitials = [...speakers].every((name) => /^[A-Z]\.?$/.test(name));
-  return areInitials || (takeTurns && run.some(({ content }) => SPEECH.test(content)));
-}
-
-function isDashList(run: readonly Line[]): boolean {
-  if (run.every(({ content }) => /^["“]/.test(content))) return true;
-  const spoken = run.filter(({ content }) => SPEECH.test(content)).length;
-  const fragments = run.filter(({ isSentence }) => !isSentence).length;
-  if (fragments >= 2 && spoken * 2 < run.length) return true;
-  const isIntroduced =
-    /[:：]/.test(run[0]?.after ?? "") || run.every(({ content }) => /^[^.:]{1,30}: /.test(content));
-  return spoken === 0 && isIntroduced;
-}
-
-/** Decides which lines with a head belong together. Lines are given in order. */
-class Grouper {
-  readonly #findings: Findings;
-  /** The latest line of each family, sign or system of numerals. */
-  readonly #latest = new Map<string, { line: Line; value: number; before?: Line | undefined }>();
-  #run: Line[] = [];
-
-  constructor(findings: Findings) {
-    this.#findings = findings;
-  }
-
-  add(line: Line): void {
-    const last = this.#run.at(-1);
-    const goesOn = last?.family === line.family && last.row + 1 === line.row;
-    if (!goesOn || this.#run.length === LONGEST_RUN) this.endRun();
-    this.#run.push(line);
-    const { family } = line;
-    if (family === "step" || family === "ordinal") this.#pair("step", family, line, Infinity);
-    else if (family === "enclosed") this.#pair("numbered", family, line, Infinity);
-    else if (family === "bullet" || family === "emoji") this.#addBullet(line);
-    else if (family !== "dash" && family !== "label") this.#addCount(line);
-  }
-
-  /** Judges the latest run of neighbouring lines of one family. */
-  endRun(): void {
-    const run = this.#run;
-    if (run.length === 0) return;
-    this.#run = [];
-    if (run.length < 2) return;
-    const { family } = run[0] as Line;
-    if (family === "dash" && isDashList(run)) this.#report("bullet", run);
-    else if (family === "emoji" && run.length >= 3) this.#report("bullet", run);
-    else if (family === "label" && run.length >= 3 && !isDialogue(run)) this.#report("label", run);
-    else if (family === "count") this.#judgeCapitals(run);
-  }
-
-  #report(kind: string, lines: readonly (Line | undefined)[]): void {
-    for (const line of lines) {
-      if (!line || line.reported) continue;
-      line.reported = true;
-      this.#findings.add(kind, line.start, line.end);
-    }
-  }
-
-  #pair(kind: string, key: string, line: Line, reach: number): void {
-    const latest = this.#latest.get(key);
-    const isThird = latest?.before !== undefined && key !== "bullet";
-    if (latest && (line.row - latest.line.row <= reach || isThird)) {
-      this.#report(kind, [isThird ? latest.before : undefined, latest.line, line]);
-    }
-    this.#latest.set(key, { line, value: 0, before: latest?.line });
-  }
-
-  #addBullet(line: Line): void {
-    // A dash under a quotation names its author.
-    if (line.sign === "-" && /["”»]/.test(line.after) && /^\p{Lu}/u.test(line.content) && !line.isSentence)
-      return;
-    if (!line.isSentence || line.isTight || !FACE.test(line.sign)) this.#pair("bullet", "bullet", line, 1);
-    this.#pair("bullet", line.sign, line, 3);
-  }
-
-  #addCount(line: Line): void {
-    for (const numeral of readNumeral(line.sign)) {
-      const { system, value } = numeral;
-      const latest = this.#latest.get(system);
-      const follows = latest !== undefined && latest.value + 1 === value;
-      const kind = kindOfNumeral(numeral);
-      if (system === "arabic" && line.family === "count")
-        this.#pair(kind, "count", line, value <= 3 || follows ? Infinity : 1);
-      else if (follows && line.family === "bareCount") {
-        if (latest.before && line.row - latest.before.row === 2)
-          this.#report(kind, [latest.before, latest.line, line]);
-      } else if (follows && latest.line.family !== "bareCount") {
-        // Capitals that stand side by side may be speakers, which only their whole run can tell.
-        const maySpeak = system === "capital letter" && line.row === latest.line.row + 1;
-        if (!maySpeak && (value <= 2 || latest.before || line.sign.length + latest.line.sign.length > 2))
-          this.#report(kind, [latest.before, latest.line, line]);
-      }
-      this.#latest.set(system, { line, value, before: follows ? latest.line : undefined });
-    }
-  }
-
-  #judgeCapitals(run: readonly Line[]): void {
-    const signs = run.map(({ sign }) => sign).join(" ");
-    if (/\b(?:A B|B C D)\b/.test(signs) && !/^A B A\b/.test(signs)) this.#report("lettered", run);
-  }
-}
-
-/** Finds the lines that read as a list though CommonMark does not render one. */
+/** Finds the lines that read as a list though CommonMark does not render one. `text` ends with a newline. */
 export function findLookAlikes(text: string, findings: Findings): void {
   let grouper: Grouper | undefined;
   let row = 0;
@@ -137,15 +12,14 @@ export function findLookAlikes(text: string, findings: Findings): void {
   for (let start = 0, length = text.length; start < length; start++) {
     const code = text.charCodeAt(start);
     if (code === 10) breaks++;
-    if (code <= 32 || code === 0x3000 || code === 0xa0 || (code >= 0x2000 && code <= 0x200a)) continue;
-    let lineEnd = text.indexOf("\n", start);
-    if (lineEnd < 0) lineEnd = text.length;
-    // A quote's marker or odd spaces on their own still leave a line blank.
-    if (code === 62) continue;
+    // Spaces of any width and the markers of quotes are indentation.
+    if (code <= 32 || code === 62 || code === 0x3000 || code === 0xa0 || (code >= 0x2000 && code <= 0x200a))
+      continue;
+    const lineEnd = text.indexOf("\n", start);
     let end = lineEnd;
     while (text.charCodeAt(end - 1) <= 32) end--;
     row++;
-    const head = headOf(text, start, end);
+    const head = readHead(text, start, end);
     const isTight = breaks === 0;
     if (head && (head.family !== "label" || opensWithLabel(head, isTight || text[lineEnd + 1] !== "\n"))) {
       const isSentence = /[.!?…。！？—–,:"»”]/.test(text.charAt(end - 1));
@@ -161,6 +35,7 @@ export function findLookAlikes(text: string, findings: Findings): void {
         isTight,
         after: text.charAt(previousEnd - 1),
         isSentence,
+        reported: false,
       });
     }
     previousEnd = end;

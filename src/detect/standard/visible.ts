@@ -12,7 +12,7 @@ const COARSE = new RegExp(`[${COMMON}\\u0600-\\u180f]`, "g");
 const FINE = new RegExp(`[${COMMON}${RARE}]`, "g");
 const RUN = new RegExp(INVISIBLE_RUN, "uy");
 const WIDE_BLANK = new RegExp(`[${WIDE_BLANKS.join("")}]`);
-const LIST_HEAD = /(?:^|\s)(?:[-*+]|\w{1,3}[.)])$/;
+const LIST_HEAD = /(?:^|\s)(?:[-*+]|(?:\d{1,3}|[a-zA-Z])[.)])$/;
 const LATIN_1_DISGUISES = [..."&\r\v\f\x85\xad"];
 const LONGEST_WORD = 24;
 
@@ -28,8 +28,9 @@ function gluedFrom(text: string, from: number, step: 1 | -1): number {
 }
 
 /** A blank inside a word does not split it. After a list's head, or gluing many words into one, it is a space. */
-function standsForSpace(text: string, start: number, end: number): boolean {
+function standsForSpace(text: string, start: number, end: number, lastSpace: number): boolean {
   if (!WIDE_BLANK.test(text.slice(start, end))) return false;
+  if (start - lastSpace <= LONGEST_WORD && !/\s/.test(text.slice(lastSpace, start))) return true;
   if (gluedFrom(text, start - 1, -1) + gluedFrom(text, end, 1) > LONGEST_WORD) return true;
   return LIST_HEAD.test(text.slice(Math.max(0, start - 5), start));
 }
@@ -49,6 +50,7 @@ export function quicklyVisible(text: string): Excerpt {
 export function visible(text: string): Excerpt {
   const excerpt = new Excerpt(text);
   let search = COARSE;
+  let lastSpace = Number.NEGATIVE_INFINITY;
   for (let from = 0; ; ) {
     search.lastIndex = from;
     if (!search.test(text)) return excerpt;
@@ -68,7 +70,9 @@ export function visible(text: string): Excerpt {
       RUN.lastIndex = start;
       if (!RUN.test(text)) continue;
       from = RUN.lastIndex;
-      excerpt.cut(start, RUN.lastIndex, standsForSpace(text, start, RUN.lastIndex) ? " " : "");
+      const isSpace = standsForSpace(text, start, from, lastSpace);
+      if (isSpace) lastSpace = from;
+      excerpt.cut(start, from, isSpace ? " " : "");
     }
   }
 }

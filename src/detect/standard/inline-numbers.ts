@@ -14,7 +14,8 @@ const NUMBER = new RegExp(
   "g",
 );
 const [BRACKETED, HALF_BRACKETED, STOPPED, CIRCLED] = [1, 3, 5, 7];
-const WIDE_SIGN = /[）．①-⑳❶-➓\u20e3]|[2２]、/;
+const AFTER_NUMERAL = /(?<=(?<!\w|\w\()(?:\d\d?|[a-hA-H]|[ivx]{1,4})\\?)/y;
+const WIDE_SIGN = /[）．①-⑳❶-➓]|\u20e3|[2２]、/;
 // Numbers with no more than this between them are being referred to, as in "equations (1), (2) and (3)".
 const NO_CONTENT = /^[^\p{L}\p{N}]*(?:(?:and|or|to|with|into|from|in|und|et|и|和|与|と)[^\p{L}\p{N}]*)?$/u;
 const REFERENCE = /\b(?:eqs?\.|equations?|formulas?|figures?|fig\.|sections?|chapters?|pages?|into|by) $/i;
@@ -40,7 +41,8 @@ function opensRun(text: string, start: number, end: number): boolean {
 function mayHoldRun(text: string): boolean {
   let closers = 0;
   for (let at = text.indexOf(")"); at >= 0 && closers < 3; at = text.indexOf(")", at + 1)) {
-    if (/(?:^|\W)(?:\d\d?|[a-hA-H]|[ivx]{1,4})\\?$/.test(text.slice(Math.max(0, at - 6), at))) closers++;
+    AFTER_NUMERAL.lastIndex = at;
+    if (AFTER_NUMERAL.test(text)) closers++;
   }
   const hasStops =
     (text.includes("2. ") && text.includes("3. ")) || text.includes("3.*") || text.includes("3\\.");
@@ -82,35 +84,7 @@ export function findInlineNumbers(text: string, findings: Findings): void {
         (value === 1 && (form !== STOPPED || opensRun(text, start, end)))
       ) {
         chains.set(key, { value, pending: [start, end], length: 1, end });
-      }
+      } else if (between) chains.delete(key);
     }
   }
-}
-
-const BULLETS = [..."•●▪◦‣"];
-
-/** Finds bullets that run on in one line: three, or two if the first opens it. */
-export function findInlineBullets(text: string, findings: Findings): void {
-  if (!isWide(text) || !BULLETS.some((bullet) => text.includes(bullet))) return;
-  for (const { 0: line, index } of text.matchAll(/^[^|\n].*/gm)) {
-    for (const bullet of BULLETS) {
-      const items = line
-        .split(bullet, 100)
-        .slice(1)
-        .filter((item) => /^ ?[^\s`]/.test(item));
-      if (items.length >= (line.trimStart().startsWith(bullet) ? 2 : 3))
-        findings.add("inline", index + line.indexOf(bullet), index + line.length);
-    }
-  }
-}
-
-const LIST_ITEM = /<li(?:\s[^<>]*)?>/gi;
-
-export function findHtmlItems(text: string, findings: Findings): void {
-  let code: Ranges | undefined;
-  for (const { 0: tag, index } of text.matchAll(LIST_ITEM)) {
-    code ??= inlineCode(text);
-    if (rangeAt(code, index) < 0) findings.add("html", index, index + tag.length);
-  }
-  findings.dropLone("html");
 }
