@@ -1,0 +1,104 @@
+"""A reward function for TRL's GRPOTrainer."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from rollgrade._convert import Columns, info_of, turns
+from rollgrade._figures import batch_metrics
+from rollgrade._ranks import on_all_rows
+from rollgrade.client import Client
+from rollgrade.wire import Rollout
+
+__all__ = ["RewardFunction"]
+
+
+class RewardFunction:
+    """`GRPOTrainer(reward_funcs=RewardFunction(client), ...)`. An unscored completion gets None.
+
+    Args:
+        client: Default: `Client()`.
+        columns: Which dataset column fills a field of `info`, such as {"reference": "answer"}; None leaves
+            a field out. Columns named length, expect, allow, reference and info are read unasked.
+        num_generations: The group size, for a caller that passes no `log_metric` to find the trainer by.
+        name: What TRL calls this reward in its logs, and the prefix of the metrics.
+    """
+
+    def __init__(
+        self,
+        client: Client | None = None,
+        *,
+        columns: Columns | None = None,
+        num_generations: int | None = None,
+        name: str = "rollgrade",
+    ) -> None:
+        if num_generations is not None and num_generations < 1:
+            raise ValueError(f"num_generations must be 1 or more, not {num_generations}")
+        self.client = client or Client()
+        self.columns = columns
+        self.num_generations = num_generations
+        self.__name__ = name
+
+    def __call__(
+        self,
+        prompts: Sequence[Any],
+        completions: Sequence[Any],
+        completion_ids: Sequence[Sequence[int]] | None = None,
+        trainer_state: Any = None,
+        log_metric: Callable[[str, float], None] | None = None,
+        **dataset: Any,
+    ) -> list[float | None]:
+        # TRL passes neither the group size nor the end tokens, but log_metric is its trainer's own method.
+        trainer = getattr(log_metric, "__self__", None)
+
+        def own_rollouts() -> list[Rollout]:
+            cells = {name: values for name, values in dataset.items() if isinstance(values, list | tuple)}
+            return [
+                {
+                    "exampleId": 0,
+                    "prompt": turns(prompt),
+                    "completion": turns(completion),
+                    "info": info_of({name: values[row] for name, values in cells.items()}, self.columns),
+                    "finishReason": _finish_reason(trainer, completion_ids[row]) if completion_ids else None,
+                    "step": getattr(trainer_state, "global_step", 0),
+                }
+                for row, (prompt, completion) in enumerate(zip(prompts, completions, strict=True))
+            ]
+
+        def score(rollouts: list[Rollout]) -> tuple[list[float | None], dict[str, float]]:
+            size = self._group_size(trainer, rollouts)
+            # By position, as TRL does: one prompt may be in a batch twice, as two groups.
+            for position, rollout in enumerate(rollouts):
+                rollout["exampleId"] = position // size
+            output = self.client.score(rollouts)
+            return output["rewards"], batch_metrics(output["results"])
+
+        (rewards, metrics), own = on_all_rows(own_rollouts, score)
+        if log_metric is not None:
+            # The whole batch's figures, so every rank logs the same names, as TRL's gather needs.
+            for name, value in metrics.items():
+                log_metric(f"{self.__name__}/{name}", value)
+        return rewards[own]
+
+    def _group_size(self, trainer: Any, rollouts: list[Rollout]) -> int:
+        size: int | None = getattr(trainer, "num_generations", None)
+        if size is not None and not trainer.model.training:
+            size = getattr(trainer, "num_generations_eval", size)
+        if size is None:
+            size = self.num_generations
+            if size is None:
+                raise ValueError("This trainer does not tell its group size. Pass num_generations.")
+            if any(row["prompt"] != rollouts[at - at % size]["prompt"] for at, row in enumerate(rollouts)):
+                raise ValueError(f"A group of {size} holds different prompts. Check num_generations.")
+        if len(rollouts) % size:
+            raise ValueError(f"{len(rollouts)} completions are not whole groups of num_generations={size}.")
+        return size
+
+
+def _finish_reason(trainer: Any, ids: Sequence[int]) -> str | None:
+    """Cut off only where that is sure: a stop string, too, ends a completion with no end token."""
+    limit = getattr(trainer, "max_completion_length", None)
+    if limit is None or len(ids) < limit:
+        return None
+    tokenizer = getattr(trainer.processing_class, "tokenizer", trainer.processing_class)
+    ends = [*getattr(trainer, "eos_token_ids", ()), tokenizer.eos_token_id, tokenizer.pad_token_id]
+    return "stop" if ids[-1] in ends else "length"

@@ -1,0 +1,81 @@
+"""A rubric for the environments of verifiers 0.1.8 to 0.3. For `verifiers.v1`, see verifiers_v1."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import verifiers as vf
+
+from rollgrade._convert import Columns, info_of, turns
+from rollgrade._figures import numbers, rollout_metrics
+from rollgrade.client import Client
+from rollgrade.wire import Rollout
+
+__all__ = ["Rubric"]
+
+if not hasattr(vf, "Rubric"):
+    raise ImportError("verifiers has had no Rubric since 0.4. Use rollgrade.verifiers_v1.")
+if "prompt" in inspect.signature(vf.Rubric.score_rollout).parameters:
+    raise ImportError("verifiers scores whole groups from 0.1.8 on. Upgrade it.")
+
+
+class Rubric(vf.Rubric):  # type: ignore[misc]
+    """`vf.SingleTurnEnv(dataset=..., rubric=Rubric(client))`. Each state keeps its result as "rollgrade".
+
+    Args:
+        client: Default: `Client()`.
+        columns: Which key of the dataset's `info` fills a field of ours, such as {"length": "size"}.
+        weight: Beside reward functions that are added later.
+    """
+
+    def __init__(
+        self, client: Client | None = None, *, columns: Columns | None = None, weight: float = 1.0
+    ) -> None:
+        super().__init__(funcs=[rollgrade_reward], weights=[weight])
+        self.client = client or Client()
+        self.columns = columns
+
+    @property
+    def has_group_rewards(self) -> bool:
+        return True
+
+    async def score_group(self, states: list[Any], *args: Any, **kwargs: Any) -> None:
+        await self._ask_server(states, group_rules=True)
+        await super().score_group(states, *args, **kwargs)
+        _add_metrics(states)
+
+    async def score_rollout(self, state: Any, *args: Any, **kwargs: Any) -> None:
+        await self._ask_server([state], group_rules=False)
+        await super().score_rollout(state, *args, **kwargs)
+        _add_metrics([state])
+
+    async def _ask_server(self, states: Sequence[Any], *, group_rules: bool) -> None:
+        # Here and not in the reward function, where verifiers would turn an exception into reward 0.
+        rollouts = [self._rollout(state, states[0].get("example_id") or 0) for state in states]
+        output = await self.client.ascore(rollouts, group_rules=group_rules, require_numbers=True)
+        for state, result, reward in zip(states, output["results"], numbers(output), strict=True):
+            state["rollgrade"] = {**result, "reward": reward}
+
+    def _rollout(self, state: Mapping[str, Any], example_id: int) -> Rollout:
+        info = state.get("info") or {}
+        return {
+            "exampleId": example_id,
+            "prompt": turns(state["prompt"]),
+            "completion": turns(state["completion"] or ""),
+            "info": info_of({**info, "info": info}, self.columns, reference=state.get("answer")),
+            "finishReason": "length" if _was_cut_off(state) else None,
+        }
+
+
+def rollgrade_reward(state: Mapping[str, Any]) -> float:
+    return float(state["rollgrade"]["reward"])
+
+
+def _was_cut_off(state: Mapping[str, Any]) -> bool:
+    # The state's own flag is also set by an earlier turn, and only the last is scored.
+    return any(step.get("is_truncated") for step in (state.get("trajectory") or [])[-1:])
+
+
+def _add_metrics(states: Sequence[Any]) -> None:
+    for state in states:
+        state["metrics"] = {**state["metrics"], **rollout_metrics(state["rollgrade"])}

@@ -1,0 +1,44 @@
+"""The JSON of POST /v1/score. The server's /openapi.json describes it in full."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+Turns = str | Sequence[Mapping[str, Any]]
+
+
+class _RequiredOfRollout(TypedDict):
+    exampleId: str | int
+    prompt: Turns
+    completion: Turns
+
+
+class Rollout(_RequiredOfRollout, total=False):
+    info: Mapping[str, Any]
+    finishReason: str | None
+    groupId: str | int
+    groupSize: int
+    memberIndex: int
+    step: int
+
+
+class _RequiredOfResult(TypedDict):
+    exampleId: str | int
+    status: Literal["scored", "unscored"]
+    reward: float | None
+    advantage: float
+    passes: dict[str, dict[str, Any]]
+
+
+class Result(_RequiredOfResult, total=False):
+    reason: str
+    failure: str
+    incomplete: bool
+    late: bool
+
+
+class ScoreOutput(TypedDict):
+    rewards: list[float | None]
+    advantages: list[float]
+    results: list[Result]
+    groups: list[dict[str, Any]]
+    summary: dict[str, Any]

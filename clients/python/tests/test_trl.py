@@ -1,0 +1,114 @@
+import pickle
+from statistics import fmean
+
+import pytest
+
+from rollgrade import Client
+from rollgrade.trl import RewardFunction
+from support import LIST, PROSE, UNJUDGED, needs, run_ranks, scripted_server
+from trl_call import BATCH, EOS, StandInTrainer
+
+
+def sent(columns=None, **arguments):
+    """The rollout that the server gets for one completion."""
+    with scripted_server(lambda _: (200, {}, {"rewards": [0.9], "results": []})) as server:
+        StandInTrainer(1).call(RewardFunction(Client(server.url), columns=columns), [PROSE], **arguments)
+    return server.requests[0]["body"]["rollouts"][0]
+
+
+def test_groups_by_position_though_the_prompts_are_equal(client):
+    rewards = StandInTrainer(2).call(RewardFunction(client), [LIST, LIST, LIST, PROSE])
+    assert rewards == pytest.approx([0.09, 0.09, 0.9, 0.9])
+
+
+def test_evaluation_has_its_own_group_size(client):
+    trainer = StandInTrainer(2, eval_size=4, training=False)
+    rewards = trainer.call(RewardFunction(client), [LIST, LIST, LIST, PROSE])
+    assert rewards == pytest.approx([0.09, 0.09, 0.09, 0.9])
+
+
+def test_unscored_is_none_and_each_pass_is_logged(client):
+    trainer = StandInTrainer(4)
+    rewards = trainer.call(RewardFunction(client), [PROSE, UNJUDGED, LIST, "[ANSWER] Pear"])
+    assert rewards == [0.9, None, 0.9, 0]
+    expected = {"unscored": 0.25, "list_share": 0.25, "markers": 0.75, "refusal": 0.9, "length_value": 3.75}
+    assert {name: trainer.metrics[f"rollgrade/{name}"] for name in expected} == pytest.approx(expected)
+
+
+def test_only_a_completion_at_the_limit_with_no_end_token_is_cut_off(client):
+    ids = [[5, 5, EOS], [5, 5, 5], [5, 5]]
+    rewards = StandInTrainer(3).call(RewardFunction(client), [PROSE] * 3, completion_ids=ids)
+    assert rewards == pytest.approx([0.9, 0.09, 0.9])
+
+
+def test_columns_reach_the_rubric(client):
+    columns = {"length": [None, "verbose", "", None], "expect": [None, None, "refuse", None]}
+    info = [None, None, None, '{"length": "verbose"}']
+    assert StandInTrainer(4).call(RewardFunction(client), [PROSE] * 4, **columns, info=info) == [0.9, 0, 0, 0]
+
+
+def test_columns_can_be_renamed_and_left_out():
+    columns = {"answer": [0], "length": [412], "info": [{"topic": "sums"}], "allow": [float("nan")]}
+    rollout = sent({"reference": "answer", "length": None}, **columns, other=["x"])
+    assert rollout["info"] == {"topic": "sums", "reference": 0}
+    with pytest.raises(ValueError, match="anser"):
+        sent({"reference": "anser"}, **columns)
+
+
+def test_images_stay_behind():
+    parts = [{"type": "image", "image": object(), "text": None}, {"type": "text", "text": "Which fruit?"}]
+    assert sent(prompts=[[{"role": "user", "content": parts}]])["prompt"][0]["content"] == parts[1:]
+
+
+def test_without_a_trainer_the_group_size_must_be_given_and_fit(client):
+    def call(size, prompts):
+        reward = pickle.loads(pickle.dumps(RewardFunction(client, num_generations=size)))
+        return reward(prompts=prompts, completions=[LIST] * len(prompts))
+
+    assert call(2, ["a", "a"]) == pytest.approx([0.09, 0.09])
+    for size, prompts, fault in [(None, "aa", "Pass num_gen"), (2, "aaa", "whole"), (4, "aabb", "different")]:
+        with pytest.raises(ValueError, match=fault):
+            call(size, list(prompts))
+
+
+@pytest.fixture(scope="module")
+def ranks(client, tmp_path_factory):
+    needs("torch")
+    return run_ranks("trl_call.py", tmp_path_factory.mktemp("ranks"), client.url)
+
+
+def test_two_ranks_that_split_a_group_get_the_rewards_and_metrics_of_one_process(client, ranks):
+    alone = StandInTrainer(4)
+    rewards = alone.call(RewardFunction(client), BATCH)
+    assert rewards[4:8] == pytest.approx([0.09, 0.09, 0.09, 0.9])
+    assert ranks[0]["rewards"] + ranks[1]["rewards"] == rewards
+    assert ranks[0]["uneven"] + ranks[1]["uneven"] == rewards
+    assert ranks[0]["metrics"] == ranks[1]["metrics"] == alone.metrics
+
+
+def test_a_fault_in_one_ranks_rows_is_raised_on_both(ranks):
+    for rank in ranks:
+        assert "rollouts[6].info.expect" in rank["refused"]
+        assert "On rank 1, ValueError: info" in rank["unreadable"]
+
+
+def test_the_real_trainer_trains_and_evaluates_on_two_ranks(client, tmp_path):
+    needs("trl")
+    first, second = run_ranks("trl_train.py", tmp_path, client.url)
+    train, evaluation = (ours + theirs for ours, theirs in zip(first["calls"], second["calls"], strict=True))
+    assert (len(train), len(evaluation)) == (12, 6)
+    assert {row["ended"] for row in train} == {True, False}
+    for rows, size in ((train, 4), (evaluation, 3)):
+        alone = client.score(
+            {
+                "exampleId": position // size,
+                "prompt": "Fruit?",
+                "completion": row["text"],
+                "finishReason": "stop" if row["ended"] else "length",
+            }
+            for position, row in enumerate(rows)
+        )
+        assert [row["reward"] for row in rows] == alone["rewards"]
+    step = first["log"][0]
+    assert step["rewards/rollgrade/mean"] == pytest.approx(fmean(row["reward"] for row in train))
+    assert step["rollgrade/list_share"] > 0
