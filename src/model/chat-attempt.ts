@@ -17,7 +17,11 @@ export async function attemptChat(
   { signal, charge }: { signal?: AbortSignal; charge: (usage: Usage) => void },
 ): Promise<ChatReply> {
   // Every server takes a JSON Schema; other formats, and token ids, each asks for in its own way.
-  if (request.tokenIds || (request.format && !request.format.jsonSchema)) await endpoint.identify(signal);
+  const { regex, gbnf, jsonSchema } = request.format ?? {};
+  if (request.tokenIds || (request.format && !jsonSchema)) await endpoint.identify(signal);
+  // With a choice of notations, asking first keeps a run to one of them; the schema does if there is no answer.
+  else if ((regex ?? gbnf) !== undefined)
+    await endpoint.identify(signal).catch(() => signal?.throwIfAborted());
   const body = chatBody(settings.model, request, endpoint.server ?? "generic");
   avoidFields(body, endpoint.refusedFields);
   const extra: Body = { ...settings.extraBody, ...request.extraBody };

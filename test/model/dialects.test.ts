@@ -95,9 +95,9 @@ describe("the kind of server", () => {
   it("is asked for only when a feature needs it", async () => {
     const get = vi.fn(() => ({ status: 200, body: { data: [{ owned_by: "sglang" }] } }));
     const { model, server } = await served({ get });
-    await model.chat(ask("", { format: { regex: "a", jsonSchema: {} } }));
+    await model.chat(ask("", { format: { jsonSchema: {} } }));
     expect(get).not.toHaveBeenCalled();
-    await model.chat(ask("", { format: { regex: "a" } }));
+    await model.chat(ask("", { format: { regex: "a", jsonSchema: {} } }));
     expect(server.requests[1].body.regex).toBe("a");
   });
 });
