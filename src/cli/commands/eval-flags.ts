@@ -45,7 +45,7 @@ export function addGenerationFlags(command: Command): Command {
     .option("--encoding <name>", "for text that is neither UTF-8 nor UTF-16, such as windows-1252")
     .option("--styles <source>", "a file with one style a line, its Hub address, or sample")
     .option("--lengths <names>", "length bands to cycle through (default: verbose,terse,medium)", commaList)
-    .option("--eval-share <share>", "use only the share that loadEnvironment's evalShare holds out", share)
+    .option("--eval-share <share>", "evaluate only on this share, as held out by the seed", share)
     .option("--examples <n>", "take the first n examples (default: all)", positiveInteger)
     .option("--rollouts <k>", "rollouts for each example (default: 1)", positiveInteger)
     .option("--shuffle", "shuffle the examples first")
@@ -81,31 +81,10 @@ export function addGenerationFlags(command: Command): Command {
 }
 
 export function environmentOptions(flags: GenerationFlags): EnvironmentOptions {
-  const {
-    dataset,
-    datasetConfig,
-    styles,
-    lengths,
-    seed,
-    evalShare,
-    promptColumn,
-    encoding,
-    split,
-    revision,
-  } = flags;
+  const { dataset, datasetConfig: config, split, revision, promptColumn, encoding } = flags;
   if (dataset === undefined) throw new InputError("Give --dataset: a file, a Hub dataset, or sample.");
-  return {
-    dataset,
-    config: datasetConfig,
-    styles,
-    lengths,
-    seed,
-    evalShare,
-    promptColumn,
-    encoding,
-    split,
-    revision,
-  };
+  const { styles, lengths, seed, evalShare } = flags;
+  return { dataset, config, split, revision, promptColumn, encoding, styles, lengths, seed, evalShare };
 }
 
 export function generationOptions(flags: GenerationFlags): Omit<RunOptions, "out"> {
