@@ -16,9 +16,7 @@ export const FORMAT_SERVERS = [
 ] as const;
 export type FormatServer = (typeof FORMAT_SERVERS)[number];
 
-type Body = Record<string, unknown>;
-
-/** The request fields that hold `server` to `format`: a grammar or regex where it takes one, else a JSON Schema, if there is one. */
+/** The request fields that hold `server` to a format; undefined if it takes none of the notations given. */
 export function formatFields(
   { regex, gbnf, jsonSchema }: OutputFormat,
   server: FormatServer,
@@ -41,7 +39,7 @@ export function formatFields(
 /** OpenAI enforces a schema only in strict mode, which refuses objects with optional or unnamed properties. */
 function isClosed(node: unknown): boolean {
   if (typeof node !== "object" || node === null) return true;
-  const { type, properties, required, additionalProperties } = node as Body;
+  const { type, properties, required, additionalProperties } = node as Record<string, unknown>;
   if (type === "object") {
     const listed = Array.isArray(required) ? required : [];
     const allRequired = Object.keys(properties ?? {}).every((name) => listed.includes(name));

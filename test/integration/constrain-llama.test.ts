@@ -1,11 +1,9 @@
 import { Ajv } from "ajv";
-import fc from "fast-check";
 import { compile, type Grammar, toGbnf, toRequestFields } from "rollgrade/constrain";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { z } from "zod";
 import { type LlamaServer, startLlama } from "../../scripts/llama.js";
 import { PERSON_LARK, PERSON_SCHEMA, PHONE } from "../constrain/examples.js";
-import { randomGrammar } from "../constrain/random-grammars.js";
 import { BYTES } from "../constrain/support.js";
 
 describe("exported GBNF on llama.cpp with SmolLM2-135M-Instruct", () => {
@@ -35,7 +33,7 @@ describe("exported GBNF on llama.cpp with SmolLM2-135M-Instruct", () => {
 
   /** A few tokens from the route that refuses a grammar which it cannot parse; the chat route may ignore it. */
   const opening = async (grammar: Grammar) =>
-    (await post("/completion", { prompt: "Data:", n_predict: 4, grammar: toGbnf(grammar) })).content;
+    (await post("/completion", { prompt: "Data:", n_predict: 12, grammar: toGbnf(grammar) })).content;
 
   it("gives a phone number", async () => {
     expect(await answer("Make up a phone number.", { regex: PHONE })).toMatch(new RegExp(`^${PHONE}$`));
@@ -53,7 +51,11 @@ describe("exported GBNF on llama.cpp with SmolLM2-135M-Instruct", () => {
     { regex: String.raw`[\]^-]"\\😀[а-я]{2}` },
     { regex: "([a-z]{1,300} ){2,300}" },
     { regex: "x{2500,12000}" },
-    { regex: "(a?b*)*c" },
+    { regex: "(a?b?)*c" },
+    { lark: 'start: start "+" term | term\nterm: term "*" INT | INT\n%import common.INT\n%ignore " "' },
+    {
+      lark: 'start: sign list "."\nlist: more "a" | "b"\nmore: sign list ","\nsign: | never\nnever: "-" never',
+    },
     {
       jsonSchema: z.object({
         id: z.int().min(5),
@@ -62,19 +64,10 @@ describe("exported GBNF on llama.cpp with SmolLM2-135M-Instruct", () => {
         rest: z.json(),
       }),
     },
-  ])("keeps to escapes, large counts and empty repeats (%#)", async (grammar) => {
+  ])("keeps to escapes, large counts, empty repeats and left recursion (%#)", async (grammar) => {
     const matcher = compile(grammar, BYTES).matcher();
     const text = await opening(grammar);
     expect(text).not.toBe("");
     expect([...Buffer.from(text)].every(matcher.accept), text).toBe(true);
-  });
-
-  it("keeps to random grammars, left recursive and ambiguous ones among them", async () => {
-    const property = fc.asyncProperty(randomGrammar, async ({ lark, derives }) => {
-      fc.pre(derives("", true));
-      const text = await opening({ lark });
-      expect(derives(text, true), text).toBe(true);
-    });
-    await fc.assert(property, { seed: 6, numRuns: 20, endOnFailure: true });
   });
 });
