@@ -50,7 +50,7 @@ export default async function* report(): AsyncIterable<Figure> {
       const page = await browser.newPage();
       times.push(
         await milliseconds(async () => {
-          await page.goto(`${pathToFileURL(file).href}#groups`);
+          await page.goto(`${pathToFileURL(file).href}#groups`, { timeout: 0 });
           await page.locator(".group").first().waitFor();
         }),
       );

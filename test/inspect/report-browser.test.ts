@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { createRubric, offlineJudge } from "rollgrade";
@@ -6,7 +7,7 @@ import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { describeNeeding } from "../support/programs.js";
 import { describeWithShared } from "../support/shared.js";
 import { chromiumPath, launchChromium } from "./report-chromium.js";
-import { group, LIST, mtBench, PROSE, REFUSAL, reportFile, scoredRows } from "./report-support.js";
+import { group, LIST, mtBench, PROSE, REFUSAL, reportFile, scoredRows, words } from "./report-support.js";
 
 const ATTACK = `</script><script>window.attacked = 1</script><img src="x.png" onerror="window.attacked = 1">`;
 
@@ -145,6 +146,17 @@ describeNeeding("chromium on PATH", chromiumPath, "the report in a browser", () 
     await page.getByLabel("Show").selectOption("");
     await page.getByLabel("Sort").selectOption("spread");
     expect(await page.locator(".group .id").first().textContent()).toBe("55");
+  });
+
+  it("compresses a large run, and still shows its text unchanged", async () => {
+    const [row] = await scoredRows(group("a", [PROSE]));
+    const text = (id) => `${id} 米を研ぐ 🍚 ${words(9000)}`;
+    const file = await reportFile(
+      Array.from({ length: 100 }, (_, id) => ({ ...row, exampleId: id, completion: text(id) })),
+    );
+    expect(statSync(file).size).toBeLessThan(1_000_000);
+    const page = await open(file, "#groups?rollout=100");
+    expect(await page.locator(".card.linked > .text").textContent()).toBe(text(99));
   });
 
   it("says when it shows a sample, and when a link leads to nothing", async () => {

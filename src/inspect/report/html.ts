@@ -1,12 +1,24 @@
 import { createHash } from "node:crypto";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
 import { pack } from "./packing.js";
 import { SCRIPT, STYLE } from "./page-bundle.generated.js";
 import type { PageData } from "./page-data.js";
 
 const hashOf = (source: string): string => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
 
+/** Below this the data stays plain, so that grep can search it. */
+const COMPRESS_FROM = 4_000_000;
+
+// A browser inflates data several times faster than it parses it as HTML, and the file is easier to send.
+async function dataElement(json: string): Promise<string> {
+  if (json.length < COMPRESS_FROM) return `<script type="application/json" id="data">${json}</script>`;
+  const base64 = (await promisify(gzip)(json)).toString("base64");
+  return `<script type="application/gzip" id="data">${base64}</script>`;
+}
+
 /** The whole page. Its policy lets it run its own script and style, and nothing else, and reach nowhere. */
-export function htmlOf(data: PageData): string {
+export async function htmlOf(data: PageData): Promise<string> {
   const policy = [
     "default-src 'none'",
     `script-src ${hashOf(SCRIPT)}`,
@@ -29,7 +41,7 @@ export function htmlOf(data: PageData): string {
 </head>
 <body>
 <noscript>This report draws itself with JavaScript. Open it in a browser; it needs no network.</noscript>
-<script type="application/json" id="data">${pack(data)}</script>
+${await dataElement(pack(data))}
 <script>${SCRIPT}</script>
 </body>
 </html>

@@ -49,7 +49,7 @@ export async function writeReport(out: string, rows: Rows, options: ReportOption
   );
   const second = compare && (await readRun(compare.name ?? "second run", compare.rows, maxRollouts));
   const auditOnly = audit && !second && first.summary.rollouts === 0;
-  const html = htmlOf({
+  const html = await htmlOf({
     title: title ?? (auditOnly ? "Reward audit" : "Reward report"),
     runs: auditOnly ? [] : second ? [first, second] : [first],
     comparison: second && compareRuns(first, second),

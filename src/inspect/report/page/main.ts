@@ -1,28 +1,25 @@
-import { unpack } from "../packing.js";
-import type { PageData } from "../page-data.js";
+import type { PageData, RunView } from "../page-data.js";
 import { auditPage } from "./audit-page.js";
 import { comparePage } from "./compare-page.js";
 import { append, type Child, h } from "./dom.js";
 import { groupsPage } from "./groups-page.js";
+import { loadData } from "./load-data.js";
 import { overviewPage } from "./overview-page.js";
 import { linkTo, type Route, readRoute } from "./route.js";
 
-const data = unpack(JSON.parse(document.getElementById("data")?.textContent ?? "")) as PageData;
-
-function pagesFor(route: Route): Map<string, () => Child> {
-  const { runs, comparison, audit } = data;
+function pagesFor({ runs, comparison, audit }: PageData, route: Route): Map<string, () => Child> {
   const [first, second] = runs;
   const run = runs[route.run];
   const pages = new Map<string, () => Child>();
   if (first && second && comparison) pages.set("compare", () => comparePage(first, second, comparison));
-  if (run) pages.set("overview", () => [runChooser(route), overviewPage(run, route)]);
-  if (run) pages.set("groups", () => [runChooser(route), groupsPage(run, route)]);
+  if (run) pages.set("overview", () => [runChooser(runs, route), overviewPage(run, route)]);
+  if (run) pages.set("groups", () => [runChooser(runs, route), groupsPage(run, route)]);
   if (audit) pages.set("audit", () => auditPage(audit));
   return pages;
 }
 
-function runChooser({ page, run }: Route): Child {
-  const links = data.runs.map(({ name }, index) =>
+function runChooser(runs: RunView[], { page, run }: Route): Child {
+  const links = runs.map(({ name }, index) =>
     h("a", { href: linkTo({ page, run: index }), "aria-current": index === run && "true" }, name),
   );
   return links.length > 1 && h("nav", { class: "runs", "aria-label": "Run" }, links);
@@ -44,13 +41,10 @@ function themeButton(): HTMLElement {
   return button;
 }
 
-const tabs = h("nav", { class: "tabs", "aria-label": "Pages" });
-const main = h("main", { tabindex: -1 });
-
-function show(): void {
+function show(data: PageData, tabs: HTMLElement, main: HTMLElement): void {
   const route = readRoute();
   if (!data.runs[route.run]) route.run = 0;
-  const pages = pagesFor(route);
+  const pages = pagesFor(data, route);
   if (!pages.has(route.page)) route.page = [...pages.keys()][0] ?? "";
   const tab = (page: string): HTMLElement =>
     h(
@@ -67,16 +61,24 @@ function show(): void {
   linked?.focus({ preventScroll: true });
 }
 
-const names = data.runs.map(({ name }) => name).join(" against ");
-const heading = h("div", "heading", h("h1", "", data.title), h("p", "note", names));
-document.body.append(
-  h("header", "", h("div", "", heading, tabs, themeButton())),
-  main,
-  h("footer", "note", "Made by rollgrade. This page is one file and makes no network request."),
-);
-show();
-addEventListener("hashchange", () => {
-  show();
-  // The link that was followed is gone; without this the keyboard would start again from the top.
-  if (!main.contains(document.activeElement)) main.focus({ preventScroll: true });
+function start(data: PageData): void {
+  const tabs = h("nav", { class: "tabs", "aria-label": "Pages" });
+  const main = h("main", { tabindex: -1 });
+  const names = data.runs.map(({ name }) => name).join(" against ");
+  const heading = h("div", "heading", h("h1", "", data.title), h("p", "note", names));
+  document.body.append(
+    h("header", "", h("div", "", heading, tabs, themeButton())),
+    main,
+    h("footer", "note", "Made by rollgrade. This page is one file and makes no network request."),
+  );
+  show(data, tabs, main);
+  addEventListener("hashchange", () => {
+    show(data, tabs, main);
+    // The link that was followed is gone; without this the keyboard would start again from the top.
+    if (!main.contains(document.activeElement)) main.focus({ preventScroll: true });
+  });
+}
+
+loadData().then(start, () => {
+  document.body.append(h("p", "empty", "This report's data cannot be read. The file may be damaged."));
 });
