@@ -9,9 +9,9 @@ const DEFINITION = /^ {0,3}\[([^[\]\n]{1,200})\]: {0,8}<?[\w-]{0,60}(?:[/#]|[.:]
 /** Only so much of what the brackets hold is read. */
 const SAMPLE = 160;
 
-/** Settles most brackets at a glance: an index, numbers, or displayed math. */
+/** Settles most brackets at a glance: an index, JSON, numbers, or displayed math. */
 const PLAINLY_NOTATION =
-  /(?<=[\w)\]])\[[a-z\d_:+-]{1,40}\]|\[[\d\s,.-]{1,80}\]|(?<=\\)\[[^\]=^\\]{0,80}(?:[=^]|\\[a-z])/y;
+  /(?<=[\w)\]])\[(?:[a-z\d_:+-]| [+-] |, ){1,40}\]|\[\s{0,20}(?:"[^"\n]{0,60}"[,\]]|\{\s{0,20}")|\[[\d\s,.-]{1,80}\]|(?<=\\)\[[^\]=^\\]{0,80}(?:[=^]|\\[a-z])/y;
 const NEVER_A_LABEL = new RegExp(
   [
     "^[^\\p{L}]*(?:[\\p{Ll}\\p{Lu}][^\\p{L}]*)?$", // numbers, task boxes, one letter

@@ -39,7 +39,7 @@ function tally(lines: readonly string[], code: number, isData: boolean): Tally {
         kind === "code" ? !isData && /\w{3} \w+ \w{3}/.test(content) : /\p{L}{2}/u.test(content);
       if (isWords && (!isData || content.includes(" "))) kind = "sentence";
       if (!isData) total.heads++;
-      if (!isData && isWords && content.includes(" ")) total.items++;
+      if (!isData && ((isWords && content.includes(" ")) || /^\d+\. $/.test(head))) total.items++;
     }
     total[kind] += kind === "code" ? Math.max(line.length, LEAST_CODE_WEIGHT) : line.length;
   }
@@ -48,7 +48,7 @@ function tally(lines: readonly string[], code: number, isData: boolean): Tally {
 
 /** Prose does not become code by being commented out or quoted. */
 function isEssay(body: string, comment: number, code: number): boolean {
-  return comment > 80 + 25 * code && /\p{L}[.!?](?:[\s"'`]|$)|。|(?: \p{Ll}{2,20}){20}/u.test(body);
+  return comment > 40 + 25 * code && /[\p{L}\d%)][.!?](?:[\s"'`]|$)|。|(?: \p{Ll}{2,20}){20}/u.test(body);
 }
 
 function languageOf(info: string): string {

@@ -14,6 +14,7 @@ const HIDDEN = new RegExp(
     `</?(${HTML_ELEMENTS})(?:\\s[^<>]*|/)?>`,
     `(?:!\\[[^[\\]]*|\\[ ?)\\]${LINK_TAIL}`,
     `\\]${LINK_TAIL}`,
+    "\\\\[hv]?phantom\\{[^{}]*\\}",
     `^ {0,3}\\[[^[\\]^][^[\\]]*\\]: {0,8}\\S+(?:\\s{1,8}${TITLE})? *$`,
   ].join("|"),
   "gim",
@@ -34,7 +35,10 @@ function mayHide(text: string): boolean {
   for (let at = text.indexOf("<"); at >= 0; at = text.indexOf("<", at + 1)) {
     if (MAYBE_TAG.test(text.slice(at, at + 14))) return true;
   }
-  return text.includes("](") || text.includes("]:");
+  return (
+    (text.includes("]") && (text.includes("](") || text.includes("]:"))) ||
+    (text.includes("{") && text.includes("phantom{"))
+  );
 }
 
 /**

@@ -15,7 +15,7 @@ const NUMBER = new RegExp(
 );
 const [BRACKETED, HALF_BRACKETED, STOPPED, CIRCLED] = [1, 3, 5, 7];
 const AFTER_NUMERAL = /(?<=(?<!\w|\w\()(?:\d\d?|[a-hA-H]|[ivx]{1,4})\\?)/y;
-const WIDE_SIGN = /[）．①-⑳❶-➓]|\u20e3|[2２]、/;
+const WIDE_SIGN = /[\d０-９三cCi][）．]|[①-⑳❶-➓]|\u20e3|[3３]、/;
 // Numbers with no more than this between them are being referred to, as in "equations (1), (2) and (3)".
 const NO_CONTENT = /^[^\p{L}\p{N}]*(?:(?:and|or|to|with|into|from|in|und|et|и|和|与|と)[^\p{L}\p{N}]*)?$/u;
 const REFERENCE = /\b(?:eqs?\.|equations?|formulas?|figures?|fig\.|sections?|chapters?|pages?|into|by) $/i;

@@ -7,7 +7,7 @@ import { readingOf } from "./fences.js";
 import { findHtmlItems, findInlineBullets } from "./inline-items.js";
 import { findInlineNumbers } from "./inline-numbers.js";
 import { findLookAlikes } from "./look-alikes.js";
-import { quicklyVisible } from "./visible.js";
+import { isWide, quicklyVisible } from "./visible.js";
 
 const ROW_OR_BREAK = /^ {0,3}\|.*|<br ?\/?>/gim;
 
@@ -49,9 +49,9 @@ export function standardLists(text: string): Detection {
   const seen = quicklyVisible(rest.text());
   findings.excerpts = [seen, rest];
   const prose = flat(seen.text());
-  findLookAlikes(prose.includes("<") ? withBreaks(prose) : prose, findings);
+  findLookAlikes(prose.includes("<b") || prose.includes("<B") ? withBreaks(prose) : prose, findings);
   findInlineNumbers(prose, findings);
-  findInlineBullets(prose, findings);
+  if (isWide(prose)) findInlineBullets(prose, findings);
   findHtmlItems(prose, findings);
   return findings.detection();
 }

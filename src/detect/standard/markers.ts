@@ -1,5 +1,4 @@
 import type { Findings } from "../findings.js";
-import { flat } from "../flat.js";
 import { eachBracketLabel } from "./brackets.js";
 import type { Visit } from "./candidate.js";
 import { withoutEndOfTurn } from "./end-of-turn.js";
@@ -7,7 +6,7 @@ import { eachSectionLabel } from "./section-lines.js";
 import { Surroundings } from "./surroundings.js";
 import { eachCurly, eachTag } from "./tags.js";
 import { findVerdictTags } from "./verdict-tags.js";
-import { quicklyVisible, visible } from "./visible.js";
+import { isWide, quicklyVisible, visible } from "./visible.js";
 
 const WIDE_BRACKET = /[＜｛［【〖〔⟦]/;
 const FULL_WIDTH = /[＜＞／｛｝［］]/g;
@@ -16,8 +15,8 @@ export function standardMarkers(response: string, verdictTags: readonly string[]
   const original = withoutEndOfTurn(response);
   const excerpt = original.includes("<") ? visible(original) : quicklyVisible(original);
   const shown = excerpt.text();
-  const hasWide = WIDE_BRACKET.test(shown);
-  const text = flat(hasWide ? shown.replace(FULL_WIDTH, (sign) => sign.normalize("NFKC")) : shown);
+  const hasWide = isWide(shown) && WIDE_BRACKET.test(shown);
+  const text = hasWide ? shown.replace(FULL_WIDTH, (sign) => sign.normalize("NFKC")) : shown;
   findings.excerpts = [excerpt];
   const surroundings = new Surroundings(original, excerpt, text);
   const verdicts = text.includes("<") ? findVerdictTags(text, verdictTags, findings) : undefined;

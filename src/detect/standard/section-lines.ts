@@ -10,20 +10,24 @@ const LABEL = new RegExp(
   "i",
 );
 
+function mayBeLabel(text: string, start: number, end: number): boolean {
+  const first = text.charCodeAt(start);
+  const isLetter = (first | 32) >= 97 && (first | 32) <= 122;
+  // Most lines are settled without the pattern: a bullet, a number, another script, or a long run of words.
+  if ((first > 42 && first < 58) || first > 0x3000) return false;
+  if (isLetter && end - start > 24 && text.charCodeAt(end - 1) > 32) return false;
+  MAYBE_LABEL.lastIndex = start;
+  return MAYBE_LABEL.test(text);
+}
+
 /** Visits each line that is a section label: alone with its colon, as a heading, or in bold. */
 export function eachSectionLabel(text: string, visit: Visit): void {
   // A bold label with text after it counts once a word: `**Output:** 3` under every example is no outline.
   const runIn: string[] = [];
   for (let lineStart = 0, end = 0, length = text.length; lineStart < length; lineStart = end + 1) {
-    end = text.charCodeAt(lineStart) === 10 ? lineStart : text.indexOf("\n", lineStart);
+    end = text.indexOf("\n", lineStart);
     if (end < 0) end = length;
-    MAYBE_LABEL.lastIndex = lineStart;
-    const isLongProse =
-      end - lineStart > 24 &&
-      text.charCodeAt(lineStart) > 64 &&
-      text.charCodeAt(lineStart) < 91 &&
-      text.charCodeAt(end - 1) > 32;
-    if (end - lineStart < 5 || isLongProse || !MAYBE_LABEL.test(text)) continue;
+    if (end - lineStart < 5 || !mayBeLabel(text, lineStart, end)) continue;
     const line = text.slice(lineStart, end).trimStart();
     const start = end - line.length;
     const match = LABEL.exec(line.slice(0, 80));

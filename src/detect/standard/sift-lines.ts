@@ -4,8 +4,16 @@ const COMMENT = /^(?:#|\/\/|-- |%|; |REM )/;
 const MULTILINE = /"""|'''|\/\*(?![.\w])|<!--|[=(] ?`|<<-? ?["']?([A-Z]{3,20})\b/;
 const LONG_STRING = /^[^"]{0,40}"[^"]{160}/;
 const ENDINGS: Record<string, string> = { "/*": "*/", "<!--": "-->" };
+const CODE_STARTS = [
+  "[a-zA-Z][^\\n=(;\"'`/<]{0,40}(?:[=;{]|\\w\\()", // an assignment, a statement or a call
+  "[})\\]]|[{[](?=\\n)",
+  '"\\w{1,30}":',
+  "(?:return|import|else)(?=[^ \\n]*(?: [^ \\n]+){0,2}\\n)",
+  "(?:if|elif|for|while) (?=[^\\n]{0,60}:\\n)",
+];
+const CODE_REST = "(?:[^\\n\"'`/<]|\"[^\\n\"]{1,40}\"|'[^\\n']{1,40}'){0,48}(?<![.!?])\\n";
 /** Settles most lines of real code at a glance: short, with syntax, and no head, comment or long string. */
-const PLAINLY_CODE = /(?:[a-zA-Z][^\n=(;"'`/<]{0,40}(?:[=;]|\w\()|[})\]])[^\n"'`/<]{0,40}(?<![.!?])(?:\n|$)/y;
+const PLAINLY_CODE = new RegExp(`(?:${CODE_STARTS.join("|")})${CODE_REST}`, "y");
 /** A short line of code still says more about a block than its length does. */
 export const LEAST_CODE_WEIGHT = 20;
 

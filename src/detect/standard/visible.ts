@@ -12,7 +12,7 @@ const COARSE = new RegExp(`[${COMMON}\\u0600-\\u180f]`, "g");
 const FINE = new RegExp(`[${COMMON}${RARE}]`, "g");
 const RUN = new RegExp(INVISIBLE_RUN, "uy");
 const WIDE_BLANK = new RegExp(`[${WIDE_BLANKS.join("")}]`);
-const LIST_HEAD = /(?:^|\s)(?:[-*+]|(?:\d{1,3}|[a-zA-Z])[.)])$/;
+const LIST_HEAD = /(?:^|[\s\u0100-\uffff])(?:[-*+]|(?:\d{1,3}|[a-zA-Z]|[IVX]{2,3})[.)])$/;
 const LATIN_1_DISGUISES = [..."&\r\v\f\x85\xad"];
 const LONGEST_WORD = 24;
 
