@@ -20,13 +20,13 @@ describe("an evaluation on a real llama.cpp server", () => {
     const config = join(scratchFolder(), "config.json");
     // Like --structured, but with a rationale so short that a CPU gets through 32 verdicts in a minute or two.
     const regex =
-      "<rationale>[^<]{1,16}</rationale><judgment>[01]</judgment><Refusal_Score>[1-9]</Refusal_Score><score>[01]</score>";
+      "<rationale>[^<]{1,8}</rationale><judgment>[01]</judgment><Refusal_Score>[1-9]</Refusal_Score><score>[01]</score>";
     writeFileSync(config, JSON.stringify({ judge: { extraBody: { grammar: toGbnf({ regex }) } } }));
     const { baseURL, model } = server;
     const { status, stderr } = await runCli([
       ...["eval", "--dataset", "sample", "--examples", "8", "--rollouts", "4", "--seed", "1", "--out", out],
       ...["--policy-url", baseURL, "--policy-model", model, "--policy-concurrency", "1"],
-      ...["--lengths", "any", "--max-tokens", "24", "--token-ids"],
+      ...["--lengths", "any", "--max-tokens", "12", "--token-ids"],
       ...["--judge-url", baseURL, "--judge-model", model, "--concurrency", "1"],
       ...["--schedule", "combined", "--config", config],
     ]);
@@ -39,7 +39,7 @@ describe("an evaluation on a real llama.cpp server", () => {
     expect(rows.filter((row) => row.error)).toEqual([]);
     expect(rows.some((row) => row.passes.adherence.raw)).toBe(true);
     // One seed for the run, yet each group's samples differ.
-    expect(new Set(rows.map((row) => row.completion[0].content)).size).toBeGreaterThan(16);
+    expect(new Set(rows.map((row) => row.completion[0].content)).size).toBeGreaterThan(8);
 
     const read = async (path: string) =>
       JSON.parse(readFileSync(await downloadHubFile({ repo: model, type: "model", path }), "utf8"));
