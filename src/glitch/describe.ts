@@ -5,7 +5,7 @@ const SHOWN_TOKENS = 10;
 const SHOWN_REASONS = 3;
 /** Glitch tokens are rare. Far more than this, and the scan has measured something else. */
 const PLAUSIBLE_SHARE = 0.1;
-const ENOUGH_FOR_A_SHARE = 100;
+const ENOUGH_FOR_A_SHARE = 30;
 
 /** A scan's summary, for people. */
 export function describeScan({ rows, summary }: GlitchScan): string {
@@ -21,7 +21,8 @@ export function describeScan({ rows, summary }: GlitchScan): string {
     majors.length > 0 && `Major: ${shown.join(", ")}${majors.length > shown.length ? ", …" : ""}`,
     ...reasons.slice(0, SHOWN_REASONS).map(([reason, count]) => `Unknown, ${count}: ${reason}`),
     unfinished > 0 && `Scan again to go on with ${unfinished} of the unknown tokens.`,
-    classed >= ENOUGH_FOR_A_SHARE &&
+    !flags.nocopy &&
+      classed >= ENOUGH_FOR_A_SHARE &&
       classes.major + classes.minor > PLAUSIBLE_SHARE * classed &&
       "So many glitches suggest that the model fails at the task itself. For a small or a base model, use the copy method.",
   ]

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { linesIn, PLANTED, plantedScan } from "../glitch/planted.js";
+import { linesIn, PLANTED, plantedScan, replyOf } from "../glitch/planted.js";
 import { ROOT, runCli, scratchFolder, spawnCli } from "../support/cli.js";
 
 const SAMPLE = join(ROOT, "fixtures/formats/glitch-scan-v1");
@@ -45,6 +45,13 @@ describe("rollgrade glitch", () => {
     expect((await runCli(args)).status).toBe(0);
     expect(linesIn(options.out).map((row) => row.text)).toEqual(tokens);
     expect(server.requestCount).toBe(84);
+  });
+
+  it("warns when the model cannot repeat anything", async () => {
+    const { options } = await plantedScan({}, { reply: replyOf("Hello") });
+    const tokens = Array.from({ length: 30 }, (_, n) => `word${n}`);
+    const { stderr } = await runCli([...scanArgs({ ...options, tokens }), "--repeats", "1"]);
+    expect(stderr).toContain("use the copy method");
   });
 
   it("exits with 1 on a server without logprobs, and with 2 on bad usage", async () => {

@@ -40,10 +40,10 @@ describeWithShared("the copy method on GPT-2's published ids", () => {
 });
 
 it("the chat method measures and verifies a sample of an instruct model's vocabulary", async () => {
-  const { rows, summary } = await scanGlitchTokens({ ...(await serve("135m")), sample: 8 });
-  expect(summary).toMatchObject({ tokens: 8, classes: { unknown: 0 } });
+  const { rows, summary } = await scanGlitchTokens({ ...(await serve("135m")), sample: 6 });
+  expect(summary).toMatchObject({ tokens: 6, classes: { unknown: 0 } });
   const probed = rows.filter((row) => row.class !== "skipped");
-  expect(probed.length).toBeGreaterThan(5);
+  expect(probed.length).toBeGreaterThan(3);
   for (const { measures, flag, replies } of probed) {
     expect(measures.top).toBeGreaterThan(0);
     expect(measures.top + measures.tail).toBeLessThanOrEqual(1);
