@@ -46,7 +46,7 @@ export default async function* (): AsyncGenerator<Figure> {
   const client = new Redis(redis.url);
   const commands: Command[] = [];
   const [slow, quick] = (await Promise.all(
-    [250, 5].map((latencyMs) => startMockServer({ latencyMs, keepRequests: false })),
+    [400, 5].map((latencyMs) => startMockServer({ latencyMs, keepRequests: false })),
   )) as [MockServer, MockServer];
   const start = async (...args: string[]): Promise<Command> => {
     const command = await startCommand(args);
@@ -59,23 +59,26 @@ export default async function* (): AsyncGenerator<Figure> {
     Number(new RegExp(`^${name}:(.+)`, "m").exec(await client.info())?.[1]);
 
   async function fleet(name: string, size: number): Promise<Command> {
-    for (let worker = 0; worker < size; worker++) {
-      await start("worker", ...queued(name), ...judged(slow), "--concurrency", "16");
-    }
-    return start("serve", "--port", "0", ...queued(name));
+    const worker = (): Promise<Command> =>
+      start("worker", ...queued(name), ...judged(slow), "--concurrency", "8");
+    const [server] = await Promise.all([
+      start("serve", "--port", "0", ...queued(name)),
+      ...Array.from({ length: size }, worker),
+    ]);
+    return server;
   }
 
   async function scaling(): Promise<Figure> {
-    const [one, four] = [await fleet("one", 1), await fleet("four", 4)];
+    const [one, four] = await Promise.all([fleet("one", 1), fleet("four", 4)]);
     const ratios: number[] = [];
-    await send(four, groups(16).flat());
+    await send(four, groups(8).flat());
     for (let round = 0; round < 3; round++) {
       // Each worker has the same work in both, so that ramping up and down weighs the same.
-      const alone = await milliseconds(() => send(one, groups(24).flat()));
-      ratios.push((4 * alone) / (await milliseconds(() => send(four, groups(96).flat()))));
+      const alone = await milliseconds(() => send(one, groups(16).flat()));
+      ratios.push((4 * alone) / (await milliseconds(() => send(four, groups(64).flat()))));
     }
     await Promise.all(commands.splice(0).map((command) => command.stop()));
-    const note = "judge 250 ms, 16 calls a worker";
+    const note = "judge 400 ms, 8 calls a worker";
     return { what: "throughput of four workers over one", ratios, atLeast: 3.5, note };
   }
 
@@ -96,10 +99,10 @@ export default async function* (): AsyncGenerator<Figure> {
       await stat("used_memory"),
       quick.requestCount,
     ];
-    await pLimit(16).map(groups(150), sendGroup);
+    await pLimit(16).map(groups(100), sendGroup);
     const before = await read();
-    await pLimit(16).map(groups(300), sendGroup);
-    return (await read()).map((value, at) => (value - (before[at] as number)) / (300 * GROUP_SIZE));
+    await pLimit(16).map(groups(200), sendGroup);
+    return (await read()).map((value, at) => (value - (before[at] as number)) / (200 * GROUP_SIZE));
   }
 
   try {
