@@ -16,6 +16,8 @@ describe("exported GBNF on llama.cpp with SmolLM2-135M-Instruct", () => {
   async function post(path: string, body: object) {
     const response = await fetch(new URL(path, server.baseURL), {
       method: "POST",
+      // The server may close an idle connection while a large grammar is being compiled here.
+      headers: { connection: "close" },
       body: JSON.stringify({ seed: 1, temperature: 0, ...body }),
     });
     expect(response.status, JSON.stringify(body)).toBe(200);
