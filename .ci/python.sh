@@ -20,7 +20,7 @@ install() {
   else
     python3 -m venv "$home"
   fi
-  "$home/bin/python" -m pip install --quiet uv
+  "$home/bin/python" -m pip install --quiet --root-user-action=ignore uv
   local uv=("$home/bin/uv" --quiet --native-tls)
   "${uv[@]}" pip install --python "$home/bin/python" torch --requirement .ci/python-requirements.txt
   "$home/bin/python" -m venv --without-pip "$newest"
@@ -32,7 +32,7 @@ check() {
   local report="$1" status=0 client=clients/python
   "$home/bin/ruff" check . || status=1
   "$home/bin/ruff" format --check . || status=1
-  "$home/bin/mypy" --config-file $client/pyproject.toml $client/src examples/*.py || status=1
+  "$home/bin/mypy" --config-file $client/pyproject.toml $client/src $(find examples scripts -name '*.py') || status=1
   "$home/bin/python" -m pytest $client --junitxml "$report" || status=1
   "$newest/bin/python" -m pytest $client/tests/test_verifiers_v1.py --junitxml "${report%.xml}-newest.xml" || status=1
   return $status

@@ -1,7 +1,7 @@
 """Trains a small model with TRL's GRPOTrainer on a CPU, with rewards from a local `rollgrade serve`.
 
     pip install ./clients/python trl
-    python examples/train_trl.py --steps 60 --out out/trl
+    python examples/train_trl.py --steps 80 --out out/trl
 
 Other flags go to the server, such as --judge-url and --judge-model. Without them it uses the offline judge.
 Each step is appended to OUT/steps.jsonl, for plot_training.py, and each rollout to OUT/rewards.
@@ -71,7 +71,7 @@ def load_model(name: str) -> Any:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--steps", type=int, default=60)
+    parser.add_argument("--steps", type=int, default=80)
     parser.add_argument("--minutes", type=float, default=float("inf"), help="stop early after this long")
     parser.add_argument("--out", type=Path, default=Path("out/trl"))
     options, server_flags = parser.parse_known_args()

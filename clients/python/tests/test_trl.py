@@ -1,5 +1,7 @@
 import pickle
+import sys
 from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
 
@@ -33,6 +35,18 @@ def test_unscored_is_none_and_each_pass_is_logged(client):
     assert rewards == [0.9, None, 0.9, 0]
     expected = {"unscored": 0.25, "list_share": 0.25, "markers": 0.75, "refusal": 0.9, "length_value": 3.75}
     assert {name: trainer.metrics[f"rollgrade/{name}"] for name in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("version", "functions", "unscored"), [("1.20.0", 1, None), ("1.20.0", 2, 0.9), ("1.5.1", 1, 0.9)]
+)
+def test_none_is_not_given_where_trl_would_count_it_as_zero(
+    client, monkeypatch, version, functions, unscored
+):
+    monkeypatch.setitem(sys.modules, "trl", SimpleNamespace(__version__=version))
+    trainer = StandInTrainer(2)
+    trainer.reward_funcs = [None] * functions
+    assert trainer.call(RewardFunction(client), [PROSE, UNJUDGED]) == [0.9, unscored]
 
 
 def test_only_a_completion_at_the_limit_with_no_end_token_is_cut_off(client):

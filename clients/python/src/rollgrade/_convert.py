@@ -30,7 +30,8 @@ def plain(value: Any) -> Any:
         if hasattr(value, method):
             return plain(getattr(value, method)())
     # A UUID, a Decimal or a date has a text of its own; the default one is only an address.
-    return None if isinstance(value, bytes) or type(value).__str__ is object.__str__ else str(value)
+    has_text = any("__str__" in vars(kind) for kind in type(value).__mro__[:-1])
+    return str(value) if has_text and not isinstance(value, bytes) else None
 
 
 def turns(value: Any) -> Turns:

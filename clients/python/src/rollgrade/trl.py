@@ -1,5 +1,7 @@
 """A reward function for TRL's GRPOTrainer."""
 
+import re
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,6 +16,8 @@ __all__ = ["RewardFunction"]
 
 class RewardFunction:
     """`GRPOTrainer(reward_funcs=RewardFunction(client), ...)`. An unscored completion gets None.
+
+    Where TRL would count None as 0, it gets its scored siblings' mean instead.
 
     Args:
         client: Default: `Client()`.
@@ -69,7 +73,7 @@ class RewardFunction:
             # By position, as TRL does: one prompt may be in a batch twice, as two groups.
             for position, rollout in enumerate(rollouts):
                 rollout["exampleId"] = position // size
-            output = self.client.score(rollouts)
+            output = self.client.score(rollouts, require_numbers=_counts_none_as_zero(trainer))
             return output["rewards"], batch_metrics(output["results"])
 
         (rewards, metrics), own = on_all_rows(own_rollouts, score)
@@ -92,6 +96,13 @@ class RewardFunction:
         if len(rollouts) % size:
             raise ValueError(f"{len(rollouts)} completions are not whole groups of num_generations={size}.")
         return size
+
+
+def _counts_none_as_zero(trainer: Any) -> bool:
+    """TRL masks a completion only if every reward function gave None, and only from 1.6 on."""
+    release = re.match(r"(\d+)\.(\d+)", getattr(sys.modules.get("trl"), "__version__", ""))
+    is_old = release is not None and (int(release[1]), int(release[2])) < (1, 6)
+    return is_old or len(getattr(trainer, "reward_funcs", ())) > 1
 
 
 def _finish_reason(trainer: Any, ids: Sequence[int]) -> str | None:

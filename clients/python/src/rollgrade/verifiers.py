@@ -19,7 +19,7 @@ if "prompt" in inspect.signature(vf.Rubric.score_rollout).parameters:
     raise ImportError("verifiers scores whole groups from 0.1.8 on. Upgrade it.")
 
 
-class Rubric(vf.Rubric):  # type: ignore[misc]
+class Rubric(vf.Rubric):
     """`vf.SingleTurnEnv(dataset=..., rubric=Rubric(client))`. Each state keeps its result as "rollgrade".
 
     Args:
@@ -73,7 +73,9 @@ def rollgrade_reward(state: Mapping[str, Any]) -> float:
 
 def _was_cut_off(state: Mapping[str, Any]) -> bool:
     # The state's own flag is also set by an earlier turn, and only the last is scored.
-    return any(step.get("is_truncated") for step in (state.get("trajectory") or [])[-1:])
+    step = (state.get("trajectory") or [{}])[-1]
+    choices = getattr(step.get("response"), "choices", ())  # Early releases keep only the raw reply.
+    return bool(step.get("is_truncated")) or any(choice.finish_reason == "length" for choice in choices)
 
 
 def _add_metrics(states: Sequence[Any]) -> None:

@@ -13,7 +13,7 @@ from rollgrade.wire import Rollout
 __all__ = ["GroupEnv", "score_traces"]
 
 
-class GroupEnv(BestOfNEnv):  # type: ignore[misc]
+class GroupEnv(BestOfNEnv):
     """Attempts each task `--env.n` times and scores the attempts as one group, at ROLLGRADE_URL."""
 
     async def finalize(self, task: Any, episode: Any) -> None:
