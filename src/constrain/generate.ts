@@ -46,7 +46,7 @@ const optionsSchema = z.strictObject({
 });
 
 /** Samples an output that keeps to the constraint, a token at a time. */
-export async function* generate(options: GenerateOptions): AsyncGenerator<GeneratedToken, void> {
+export async function* generate(options: GenerateOptions): AsyncGenerator<GeneratedToken, void, undefined> {
   const { constraint, logits, prompt, maxTokens, seed, signal, ...sampling } = validate(
     optionsSchema,
     options,

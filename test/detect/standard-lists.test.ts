@@ -159,6 +159,7 @@ const LISTS = {
     fence("text", "- cost: low\n- speed: high"),
     fence("python", "- rinse the rice\n- boil the water"),
     fence("js", "- tea\n- milk"),
+    fence("js", "I. Introduction\nA. Scope and aims\nB. Earlier work"),
     fence("yaml", "- Rinse the rice well.\n- Boil the water."),
     fence("python", "import os\nx = 1\ny = 2\nz = 3\n1. rinse the rice\n2. boil the water"),
     fence("bash", "You need (1) a pan, (2) two eggs and (3) some butter."),

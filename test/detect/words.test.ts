@@ -45,6 +45,7 @@ describe("words under the standard rules", () => {
       [fence("go", "Spüle den Reis gut ab, bis das Wasser klar ist."), 10],
       [fence("python", `import os\n${"The rice should be rinsed before it is cooked.\n".repeat(3)}`), 29],
       [fence("python", "# The rice should be rinsed before it is cooked.\n".repeat(3)), 27],
+      [fence("python", "# The rice should be rinsed in `cold` water before it is cooked.<|eot_id|>"), 12],
       [fence("python", `"""\n${"The rice should be rinsed before it is cooked.\n".repeat(3)}"""`), 27],
       [fence("c", "The rice should be rinsed well before it is ever cooked by you;\n".repeat(2)), 26],
       [fence("python", `notes = """${"The rice should be rinsed before it is cooked. ".repeat(3)}"""`), 28],

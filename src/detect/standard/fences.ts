@@ -15,7 +15,7 @@ export type Reading = "prose" | "listing" | "code";
 const PROSE_LANGUAGE = /^(?:|text|txt|plain|plaintext|markdown|md)$/;
 const HTML_PAGE = new RegExp(`^\\s*<(?:!doctype|\\?|(?:${HTML_ELEMENTS})[\\s>])`, "i");
 const HEAD =
-  /^(?:[-*+–—] |[•●○▪‣◦・①-⑳\u2600-\u27bf]|[\ud83c-\ud83e][\udc00-\udfff]|\(?\d{1,3}[.)] |\d{1,3}、|Step \d{1,3}\W|(?:First|Second|Third|Next|Then|Finally)[,:] )/;
+  /^(?:[-*+–—] |[•●○▪‣◦・①-⑳\u2600-\u27bf]|[\ud83c-\ud83e][\udc00-\udfff]|\(?(?:\d{1,3}|[A-Za-z]|[IVX]{2,4})[.)] |\d{1,3}、|Step \d{1,3}\W|(?:First|Second|Third|Next|Then|Finally)[,:] )/;
 const LABEL =
   /^(?:\[[A-Z][A-Za-z :]{2,40}\]|<[A-Z_]{3,40}>|\{[A-Z_]{3,40}\})|(?<=[.!?] )\[[a-zA-Z ,]{3,80}\]/;
 const KEY = /^[a-z][\w-]{0,60}:(?:\s|$)/;
@@ -48,7 +48,8 @@ function tally(lines: readonly string[], code: number, isData: boolean): Tally {
 
 /** Prose does not become code by being commented out or quoted. */
 function isEssay(body: string, comment: number, code: number): boolean {
-  return comment > 40 + 25 * code && /[\p{L}\d%)][.!?](?:[\s"'`]|$)|。|(?: \p{Ll}{2,20}){20}/u.test(body);
+  if (comment <= 40 + 25 * code) return false;
+  return /[\p{L}\d%)][.!?](?:[\s"'`<]|$)|。|(?: \p{Ll}{2,20}){20}/u.test(body);
 }
 
 function languageOf(info: string): string {
