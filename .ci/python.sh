@@ -20,8 +20,8 @@ install() {
   else
     python3 -m venv "$home"
   fi
-  "$home/bin/python" -m pip install --quiet --root-user-action=ignore uv
-  local uv=("$home/bin/uv" --quiet --native-tls)
+  "$home/bin/python" -m pip install --quiet --root-user-action=ignore "uv==0.13.*"
+  local uv=("$home/bin/uv" --quiet --system-certs)
   "${uv[@]}" pip install --python "$home/bin/python" torch --requirement .ci/python-requirements.txt
   "$home/bin/python" -m venv --without-pip "$newest"
   "${uv[@]}" pip install --python "$newest/bin/python" "$newest_verifiers" "pytest==9.*"
