@@ -12,6 +12,8 @@ export default defineConfig({
     ],
   },
   test: {
+    maxWorkers: "100%",
+    globalSetup: "scripts/bundle-cli.ts",
     projects: [
       {
         extends: true,

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { Redis } from "ioredis";
 import pLimit from "p-limit";
+import bundleCli from "../scripts/bundle-cli.js";
 import type { Rollout } from "../src/index.js";
 import { type MockServer, startMockServer } from "../src/testing/index.js";
 import { startCommand } from "../test/serve/processes.js";
@@ -41,6 +42,7 @@ function cpuMs(pid: number): number {
 }
 
 export default async function* (): AsyncGenerator<Figure> {
+  await bundleCli();
   const groups = groupMaker();
   const redis = await startRedis("redis-server");
   const client = new Redis(redis.url);

@@ -3,19 +3,17 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import bundleCli, { BUNDLED_CLI } from "../scripts/bundle-cli.js";
 import { writeAtomically } from "../src/data/atomic-write.js";
 import { readResults } from "../src/data/results.js";
 import { type Figure, milliseconds, realAnswers } from "./measure.js";
 
 const HEAP_MB = 128;
 const GROUP_SIZE = 8;
-const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
 function* lines(count: number, scattered: boolean): Iterable<string> {
   const answers = realAnswers().toSorted((a, b) => a.example_id - b.example_id);
@@ -43,15 +41,12 @@ export default async function* (): AsyncIterable<Figure> {
     Math.ceil(Number(process.env.ROLLGRADE_BENCH_ROLLOUTS ?? 1_000_000) / 10 / GROUP_SIZE) * GROUP_SIZE;
   const folder = mkdtempSync(join(tmpdir(), "rollgrade-bench-"));
   const [input, out] = [join(folder, "in.jsonl"), join(folder, "out.jsonl")];
-  // Bundled, so that tsx's loader is in neither the time nor the heap; inside the project, so that packages resolve.
-  mkdirSync(join(ROOT, "out"), { recursive: true });
-  const outdir = mkdtempSync(join(ROOT, "out", "bench-"));
 
   async function time(count: number, scattered = false): Promise<number> {
     rmSync(out, { force: true });
     await writeAtomically(input, lines(count, scattered));
     return milliseconds(async () => {
-      const args = [`--max-old-space-size=${HEAP_MB}`, join(outdir, "main.js"), "score", input, "--out", out];
+      const args = [`--max-old-space-size=${HEAP_MB}`, BUNDLED_CLI, "score", input, "--out", out];
       const child = spawn(process.execPath, args, { stdio: ["ignore", "ignore", "pipe"] });
       const [said, [status]] = await Promise.all([text(child.stderr), once(child, "exit")]);
       if (status !== 0) throw new Error(`score failed on ${count} rollouts: ${said.slice(-600)}`);
@@ -59,16 +54,7 @@ export default async function* (): AsyncIterable<Figure> {
   }
 
   try {
-    const entryPoints = [join(ROOT, "src/cli/main.ts")];
-    await build({
-      entryPoints,
-      outdir,
-      bundle: true,
-      splitting: true,
-      packages: "external",
-      platform: "node",
-      format: "esm",
-    });
+    await bundleCli();
     const before = await time(small);
     const expected = await fingerprint(out, small);
     const scattered = await time(small, true);
@@ -87,6 +73,6 @@ export default async function* (): AsyncIterable<Figure> {
       note: `${Math.round((small * 10_000) / large)} rollouts a second`,
     };
   } finally {
-    for (const each of [folder, outdir]) rmSync(each, { recursive: true, force: true });
+    rmSync(folder, { recursive: true, force: true });
   }
 }

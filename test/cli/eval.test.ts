@@ -3,12 +3,12 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { build } from "esbuild";
 import { startMockServer } from "rollgrade/testing";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { BUNDLED_CLI } from "../../scripts/bundle-cli.js";
 import { createRandom } from "../../src/random.js";
 import { LIST, questions, resultsText, rowsIn } from "../env/support.js";
-import { ROOT, runCli, scratchFolder, spawnCli } from "../support/cli.js";
+import { runCli, scratchFolder, spawnCli } from "../support/cli.js";
 
 /** One mock server is both policy and judge. `hooks.onRequest` can delay or watch each call. */
 async function setUp(examples: number, serverOptions = {}) {
@@ -93,16 +93,8 @@ describe("rollgrade eval", () => {
     timeout: 400_000,
   }, async () => {
     const { server, hooks, dir, command } = await setUp(70);
-    // One bundle starts several times sooner than the sources do.
-    const outfile = join(dir, "cli.cjs");
-    await build({
-      entryPoints: [join(ROOT, "src/cli/main.ts")],
-      outfile,
-      bundle: true,
-      platform: "node",
-      external: ["bullmq", "ioredis", "js-tiktoken", "@huggingface/hub", "hyparquet-compressors"],
-    });
-    const start = (out: string) => spawn(process.execPath, [outfile, ...command(out)], { stdio: "ignore" });
+    const start = (out: string) =>
+      spawn(process.execPath, [BUNDLED_CLI, ...command(out)], { stdio: "ignore" });
     expect(await once(start("unbroken"), "exit")).toEqual([0, null]);
     const random = createRandom(20);
     const written = () => statSync(join(dir, "broken/results.jsonl"), { throwIfNoEntry: false })?.size ?? 0;

@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
+import { BUNDLED_CLI } from "../../scripts/bundle-cli.js";
 
-/** Starts `serve` or `worker` from source, and waits for the line that says it is ready. */
+/** Starts `serve` or `worker`, and waits for the line that says it is ready. */
 export async function startCommand(args: string[], env: Record<string, string> = {}) {
-  const child = spawn(process.execPath, ["--import", "tsx", "src/cli/main.ts", ...args], {
+  const child = spawn(process.execPath, [BUNDLED_CLI, ...args], {
     cwd: fileURLToPath(new URL("../../", import.meta.url)),
     env: { ...process.env, ...env },
   });

@@ -4,12 +4,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { BUNDLED_CLI } from "../../scripts/bundle-cli.js";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 
-/** Starts the command from source. */
+/** Starts the command. */
 export function spawnCli(args: string[], env: Record<string, string | undefined> = {}) {
-  return spawn(process.execPath, ["--import", "tsx", "src/cli/main.ts", ...args], {
+  return spawn(process.execPath, [BUNDLED_CLI, ...args], {
     cwd: ROOT,
     env: { ...process.env, ...env },
   });
