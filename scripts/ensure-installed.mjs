@@ -9,10 +9,13 @@ const missing = Object.keys({ ...dependencies, ...devDependencies }).some(
 );
 
 if (missing) {
-  const { status } = spawnSync("npm ci --include=dev --ignore-scripts --no-audit --no-fund", {
-    cwd: root,
-    shell: true,
-    stdio: ["ignore", 2, 2],
-  });
+  const { status } = spawnSync(
+    "npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error",
+    {
+      cwd: root,
+      shell: true,
+      stdio: ["ignore", 2, 2],
+    },
+  );
   process.exitCode = status ?? 1;
 }

@@ -22,12 +22,16 @@ export function weighVerdict(written: number, question: Question, tokens: readon
 
   let mass = 0;
   let sum = 0;
+  let holdsWritten = false;
   for (const { token, logprob } of verdictToken?.top ?? []) {
     const value = Number(/^[\s>:]*(\d)[\s<,}/]*$/.exec(token)?.[1]);
     if (!(value >= question.scale.min && value <= question.scale.max)) continue;
+    holdsWritten ||= value === written;
     mass += Math.exp(logprob);
     sum += Math.exp(logprob) * value;
   }
-  // With most of the odds elsewhere, the few digits seen say less than the verdict that was written.
-  return mass >= 0.5 ? Math.min(question.scale.max, Math.max(question.scale.min, sum / mass)) : written;
+  // Odds off the scale are left out: such a reply would have been forbidden or asked for again.
+  return holdsWritten && mass > 0
+    ? Math.min(question.scale.max, Math.max(question.scale.min, sum / mass))
+    : written;
 }
