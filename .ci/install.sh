@@ -31,5 +31,10 @@ npm ci --include=dev --ignore-scripts --no-audit --no-fund
 wait $programs
 wait $conda_forge
 
+# Here, so that tests which run side by side do not each convert the same model.
+npx tsx --eval '
+  import { prepareLlama, prepareModel } from "./scripts/llama/prepare.ts";
+  prepareLlama().then(async (llama) => { for (const name of ["135m", "gpt2"]) await prepareModel(name, llama); });'
+
 export ROLLGRADE_PYTHON="$cache/python/bin/python"
 export ROLLGRADE_NODES="$cache/node-22/bin/node:$cache/node-24/bin/node"

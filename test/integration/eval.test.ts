@@ -30,7 +30,6 @@ describe("an evaluation on a real llama.cpp server", () => {
       ...["--judge-url", baseURL, "--judge-model", model, "--concurrency", "1"],
       ...["--schedule", "combined", "--config", config],
     ]);
-    console.info(stderr);
     expect(status, stderr).toBe(0);
 
     const rows = [];
