@@ -11,7 +11,6 @@ import { loadXgrammar } from "../test/constrain/xgrammar.js";
 import { type Figure, median, milliseconds } from "./measure.js";
 
 const SIZE = 150_000;
-const ROUNDS = 3;
 
 interface Case {
   name: string;
@@ -21,6 +20,8 @@ interface Case {
   /** The same format as pieces of a pattern, from which the baseline builds one that matches prefixes. */
   pieces: string[];
   atLeast: number;
+  /** Few where a round of web-xgrammar takes many seconds. */
+  rounds: number;
 }
 
 const spelt = (text: string): string[] => Array.from(text, (one) => one.replace(/[{}]/, "\\$&"));
@@ -36,6 +37,7 @@ const CASES: Case[] = [
     text: "+14155550123456",
     pieces: ["\\+?", "[1-9]", ...Array(7).fill("[0-9]"), "[0-9]{0,7}"],
     atLeast: 100,
+    rounds: 9,
   },
   {
     name: "person",
@@ -49,6 +51,7 @@ const CASES: Case[] = [
       ...field("location", STRING, "\\}"),
     ],
     atLeast: 100,
+    rounds: 9,
   },
   {
     name: "verdict",
@@ -67,6 +70,7 @@ const CASES: Case[] = [
       ...spelt("</judgment>"),
     ],
     atLeast: 20,
+    rounds: 3,
   },
 ];
 
@@ -160,7 +164,7 @@ export default async function* constrainBench(): AsyncGenerator<Figure> {
   for (const subject of CASES) {
     const ids = [...encode(subject.text), SIZE];
     const rounds: { ours: number; theirs: number; mask: number; naive: number }[] = [];
-    for (let round = 0; round < ROUNDS; round++) {
+    for (let round = 0; round < subject.rounds; round++) {
       let masks: number[] = [];
       const ours = await milliseconds(() => {
         masks = ourMasks(subject, vocabulary, ids);

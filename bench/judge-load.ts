@@ -17,7 +17,7 @@ export function judgedRollouts(count: number): (Rollout & { request: string; com
         { role: "user", content: prompt },
       ],
       request: prompt,
-      completion: `${response}\n\nThat was answer ${index}.`,
+      completion: `This is answer ${index}.\n\n${response}`,
     };
   });
 }
