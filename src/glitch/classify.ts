@@ -2,7 +2,7 @@ import type { ScanRecord } from "./scan-record.js";
 import type { ChatMeasures, CopyMeasures, GlitchFlag, TokenRow } from "./token-row.js";
 
 /** How many prompts the copy method tries after its probe. */
-export const COPY_VERIFICATIONS = 2;
+const COPY_VERIFICATIONS = 2;
 
 type Rules = Pick<ScanRecord, "method" | "thresholds" | "systemPrompt">;
 type Verdict = Pick<TokenRow, "class" | "flag" | "reason">;

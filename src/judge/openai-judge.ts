@@ -11,7 +11,7 @@ export function openaiJudge(options: OpenaiJudgeOptions): Judge {
   return modelJudge(openaiModel(model), judge);
 }
 
-export function splitJudgeOptions(options: OpenaiJudgeOptions): [ModelJudgeOptions, OpenaiModelOptions] {
+function splitJudgeOptions(options: OpenaiJudgeOptions): [ModelJudgeOptions, OpenaiModelOptions] {
   const entries = Object.entries(options ?? {});
   const pick = (forJudge: boolean): unknown =>
     Object.fromEntries(entries.filter(([key]) => Object.hasOwn(judgeOptionsShape, key) === forJudge));

@@ -20,7 +20,7 @@ const band = z
   })
   .refine(({ min, max }) => min <= max, "min must not be above max");
 
-export const onUnscoredSchema = z.union(
+const onUnscoredSchema = z.union(
   [z.enum(["null", "throw", "mean", "classic"]), z.number()],
   'expected "null", "throw", "mean", "classic" or a number',
 );

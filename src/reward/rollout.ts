@@ -1,7 +1,7 @@
 import { z } from "zod";
 
 /** UTF-16 code units in one prompt or completion message: about two million words. */
-export const MAX_TEXT_LENGTH = 10_000_000;
+const MAX_TEXT_LENGTH = 10_000_000;
 
 const text = z
   .string()

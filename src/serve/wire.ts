@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { RolloutResult, ScoreOutput } from "../reward/results.js";
 import { rolloutSchema } from "../reward/rollout.js";
 
-export const MAX_GROUP_SIZE = 1024;
+const MAX_GROUP_SIZE = 1024;
 
 const id = z.union([z.string(), z.number()], "expected a string or a number");
 
