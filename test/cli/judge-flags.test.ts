@@ -56,3 +56,19 @@ it("never falls back to the offline judge when a model is named", async () => {
   const { status, stdout, stderr } = await score("--judge-model", "mine");
   expect([status, stdout, stderr]).toEqual([2, "", expect.stringContaining("--judge-url")]);
 });
+
+it("fails when the judge never answers, though a detector scored one rollout", async () => {
+  const server = await startMockServer({ reply: "Looks fine to me." });
+  onTestFinished(() => server.close());
+  const input = [PROSE, "Boil it.", "[Answer] Boil it."]
+    .map((text) => JSON.stringify(rollout(text)))
+    .join("\n");
+  const { status, stderr } = await runCli(
+    ["score", "-", "--judge-url", server.baseURL, "--judge-model", "m"],
+    { input },
+  );
+  expect([status, stderr]).toEqual([
+    1,
+    expect.stringMatching(/Scored 1 of 3.*Nothing could be scored.*unreadable/s),
+  ]);
+});

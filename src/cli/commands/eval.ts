@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import type { EvalProgress, RunOutput } from "../../env/index.js";
 import { RollgradeError } from "../../errors.js";
+import { scoredNothing } from "../../reward/scored-nothing.js";
 import { interruptSignal } from "../interrupt.js";
 import { addJudgeFlags, type JudgeFlags, rubricFromFlags } from "../judge-flags.js";
 import { createProgress, type ProgressBar } from "../progress.js";
@@ -89,7 +90,7 @@ async function evaluate(flags: EvalFlags): Promise<void> {
     await writeReport(report, readResults(out));
     say(`Report: ${report}`);
   }
-  if (output.summary.scored === 0)
+  if (scoredNothing(output.summary))
     throw new RollgradeError(`Nothing could be scored. ${output.firstFailure}`);
 }
 

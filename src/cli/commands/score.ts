@@ -3,6 +3,7 @@ import type { FileEstimate } from "../../data/score/estimate-file.js";
 import type { InputOptions } from "../../data/score/input-options.js";
 import type { ScoredFile, ScoreFileOptions } from "../../data/score/score-file.js";
 import { type InputError, RollgradeError } from "../../errors.js";
+import { scoredNothing } from "../../reward/scored-nothing.js";
 import type { Rubric } from "../../reward/types.js";
 import { interruptSignal } from "../interrupt.js";
 import { addJudgeFlags, type JudgeFlags, rubricFromFlags } from "../judge-flags.js";
@@ -108,7 +109,7 @@ async function score(file: string, rubric: Rubric, flags: ScoreFlags): Promise<v
   saySummary(scored);
   if (scored.saved) say(`Results: ${scored.saved}`);
   if (report) say(`Report: ${report}`);
-  if (scored.summary.scored === 0)
+  if (scoredNothing(scored.summary))
     throw new RollgradeError(`Nothing could be scored. ${scored.firstFailure}`);
 }
 

@@ -2,6 +2,7 @@ import { realpath } from "node:fs/promises";
 import { z } from "zod";
 import { InputError, messageOf, RollgradeError } from "../../errors.js";
 import type { Summary } from "../../reward/results.js";
+import { scoredNothing } from "../../reward/scored-nothing.js";
 import type { Progress, Rubric } from "../../reward/types.js";
 import { validate } from "../../validate.js";
 import type { ResultRow } from "../result-row.js";
@@ -73,7 +74,7 @@ export async function scoreFile(
     }
     const { stop, ...outcome } = await scoreRows(survey, rubric, sink, scratch, options);
     if (stop && outcome.summary.rollouts === 0) throw stop.cause;
-    const ending = stop ? "stopped" : outcome.summary.scored > 0 ? "done" : "nothing-scored";
+    const ending = stop ? "stopped" : scoredNothing(outcome.summary) ? "nothing-scored" : "done";
     const { saved, readable } = await sink.finish(ending);
     const scored = { ...outcome, skipped: survey.skipped, saved };
     if (stop) throw new ScoringStoppedError(stop.cause, survey.rollouts, scored);
