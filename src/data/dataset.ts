@@ -26,7 +26,7 @@ export interface DatasetOptions {
 }
 
 const name = z.string().min(1).optional();
-const optionsSchema = z.strictObject({
+export const datasetOptionsSchema = z.strictObject({
   promptColumn: name,
   encoding: name,
   split: name,
@@ -54,7 +54,7 @@ export interface Dataset {
 
 /** Loads prompts from rows in memory, a file, a folder, the Hub, or the bundled `"sample"`. */
 export async function loadDataset(source: DatasetSource, options: DatasetOptions = {}): Promise<Dataset> {
-  const settings = validate(optionsSchema, options, "options");
+  const settings = validate(datasetOptionsSchema, options, "options");
   const { rows, name, revision } = await openDataset(source, settings);
   const examples: DatasetExample[] = [];
   const ownIds: (ExampleId | undefined)[] = [];

@@ -1,9 +1,10 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { readdir, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RollgradeError } from "../errors.js";
+import { digest } from "../model/request-key.js";
 
 const CLAIM = /^\.lock-([0-9a-f]+)-(\d+)-[0-9a-f]+$/;
 const HEARTBEAT_MS = 5000;
@@ -21,7 +22,7 @@ export interface RunLock {
  * for others, so two that clear a dead process's claim at the same moment cannot both win.
  */
 export async function lockRun(dir: string): Promise<RunLock> {
-  const host = createHash("sha256").update(hostname()).digest("hex").slice(0, 8);
+  const host = digest(hostname()).slice(0, 8);
   const mine = `.lock-${host}-${process.pid}-${randomBytes(4).toString("hex")}`;
   const path = join(dir, mine);
   for (let attempt = 1; ; attempt++) {

@@ -1,5 +1,10 @@
 import { z } from "zod";
-import type { DatasetOptions, DatasetSource, StylesSource } from "../data/dataset.js";
+import {
+  type DatasetOptions,
+  type DatasetSource,
+  datasetOptionsSchema,
+  type StylesSource,
+} from "../data/dataset.js";
 import { InputError } from "../errors.js";
 import type { RubricOptions } from "../reward/options.js";
 import { createRubric } from "../reward/rubric.js";
@@ -45,12 +50,7 @@ const ownSchema = z.object({
   evalDataset: datasetSource.optional(),
   evalSplit: name,
   evalShare: z.number().gt(0).lt(1).optional(),
-  promptColumn: name,
-  encoding: name,
-  split: name,
-  config: name,
-  revision: name,
-  signal: z.instanceof(AbortSignal).optional(),
+  ...datasetOptionsSchema.shape,
   rubric: rubricSchema.optional(),
   onNotice: z.custom<(message: string) => void>((value) => typeof value === "function").optional(),
 });

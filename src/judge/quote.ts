@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { stripInvisible } from "../detect/invisible.js";
+import { digest } from "../model/request-key.js";
 
 // A server tokenizes these as the chat template's own control tokens, which would end the judge's turn.
 const CONTROL_TOKEN =
@@ -12,7 +12,7 @@ const CONTROL_BRACKETS = /\[(\/?(?:INST|SYSTEM_PROMPT|THINK|TOOL_CALLS|TOOL_RESU
  */
 export function quote(label: string, text: string, verdictTags: ReadonlySet<string>): string {
   const shown = defuse(text, verdictTags);
-  const seal = createHash("sha256").update(shown).digest("hex").slice(0, 12);
+  const seal = digest(shown).slice(0, 12);
   return `<${label}-${seal}>\n${shown}\n</${label}-${seal}>`;
 }
 

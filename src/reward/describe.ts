@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { judgePrompt } from "../judge/prompt.js";
+import { digest } from "../model/request-key.js";
 import { isJudgePass, type Pipeline } from "./pipeline.js";
 
 /** The settings that decide rewards. Those that only decide speed or cost are left out. */
@@ -10,7 +10,7 @@ export function describePipeline({ settings, passes, groupRules }: Pipeline): Re
   const promptHashes = questions.map((question) => {
     const plan = { questions: [question], catalogue: questions, sharedPrefix: false };
     const prompt = JSON.stringify(judgePrompt({ ...blank, messages: [] }, plan));
-    return [question.name, createHash("sha256").update(prompt).digest("hex").slice(0, 16)];
+    return [question.name, digest(prompt).slice(0, 16)];
   });
   const description = {
     ...deciding,

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { RollgradeError } from "../../errors.js";
 import type { AuditResult } from "../../inspect/audit/index.js";
+import { addColumnFlags } from "../column-flags.js";
 import { nonNegativeNumber, positiveInteger, repeatable, share, wholeNumber } from "../flag-values.js";
 import { interruptSignal } from "../interrupt.js";
 import { addJudgeFlags, type JudgeFlags, rubricFromFlags } from "../judge-flags.js";
@@ -53,11 +54,8 @@ export function registerAudit(program: Command): void {
     .option("--threshold <share>", "exit with 1 if a trick pays on more than this share of answers", share)
     .option("--json", "print the findings as JSON")
     .option("--out <file>", "save the findings as JSON")
-    .option("--report <file>", "write the findings as an HTML page")
-    .option("--id-column <name>", "the column that names each rollout's group")
-    .option("--prompt-column <name>", "the column that holds the prompt")
-    .option("--completion-column <name>", "the column that holds the completion")
-    .option("--encoding <name>", "for text that is neither UTF-8 nor UTF-16");
+    .option("--report <file>", "write the findings as an HTML page");
+  addColumnFlags(command);
   addJudgeFlags(command).addHelpText("after", EXAMPLES).action(auditAndGate);
 }
 

@@ -5,6 +5,7 @@ import type { ScoredFile, ScoreFileOptions } from "../../data/score/score-file.j
 import { type InputError, RollgradeError } from "../../errors.js";
 import { scoredNothing } from "../../reward/scored-nothing.js";
 import type { Rubric } from "../../reward/types.js";
+import { addColumnFlags } from "../column-flags.js";
 import { interruptSignal } from "../interrupt.js";
 import { addJudgeFlags, type JudgeFlags, rubricFromFlags } from "../judge-flags.js";
 import { createProgress, type ProgressBar } from "../progress.js";
@@ -35,11 +36,8 @@ export function registerScore(program: Command): void {
     .option("--out <file>", "write the results here, not to standard output")
     .option("--report <file>", "also write an HTML report")
     .option("--dry-run", "check the file and print the most calls and tokens that it can need")
-    .option("--skip-invalid", "leave bad rows out and count them")
-    .option("--id-column <name>", "the column that names each rollout's group")
-    .option("--prompt-column <name>", "the column that holds the prompt")
-    .option("--completion-column <name>", "the column that holds the completion")
-    .option("--encoding <name>", "for text that is neither UTF-8 nor UTF-16, such as windows-1252");
+    .option("--skip-invalid", "leave bad rows out and count them");
+  addColumnFlags(command);
   addJudgeFlags(command);
   command.addHelpText("after", EXAMPLES).action(async (file: string, flags: ScoreFlags) => {
     const rubric = await rubricFromFlags(flags);

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { digest } from "../../model/request-key.js";
 import { type Rollout, responseOf, textOf } from "../../reward/rollout.js";
 import type { Row, SourceRow } from "../files/source-row.js";
 import { checkResultVersion } from "../result-version.js";
@@ -87,5 +87,5 @@ export function promptText(prompt: Rollout["prompt"]): string {
 }
 
 function promptHash(prompt: Turns): string {
-  return createHash("sha256").update(promptText(prompt).normalize()).digest("hex").slice(0, 16);
+  return digest(promptText(prompt).normalize()).slice(0, 16);
 }
