@@ -23,6 +23,11 @@ export function exampleOf(rollout: Rollout): RolloutInfo {
   return { ...Object.fromEntries(columns), expect: "answer", ...Object.fromEntries(own) };
 }
 
+/** Whether an input that a check needs is absent: blank, or written as `NaN` or `n/a`. */
+export function isMissing(value: unknown): boolean {
+  return isBlank(value) || (typeof value === "string" && /^\s*(?:nan|#?n\/a)\s*$/i.test(value));
+}
+
 /** The value at a key, or at a path such as `meta.task`. Undefined if it is blank. */
 export function valueAt(example: RolloutInfo, path: string): unknown {
   const keys = Object.hasOwn(example, path) ? [path] : path.replace(/^info\./, "").split(".");

@@ -130,6 +130,7 @@ export function createEngine(plan: Plan, describe: Rubric["describe"], batchLog?
     passes: plan.names,
     displays,
     readsGroups,
+    range: { min: 0, max: 1 },
     concurrency: settings.concurrency,
     onUnscored: settings.onUnscored,
     maxUnscoredShare: settings.maxUnscoredShare,

@@ -29,6 +29,24 @@ export interface StepDisplay {
   };
 }
 
+export type OutcomeCode =
+  /** Skipped: its `when` or its `prepare` leaves the example out. */
+  | "not-chosen"
+  | "not-applicable"
+  /** Skipped: it could not change a reward. */
+  | "not-needed"
+  /** Skipped: it needs the whole group, or the group step, and has not had that. */
+  | "needs-group"
+  /** The example lacks what it needs. It is skipped if the check is optional, and has failed otherwise. */
+  | "missing-input"
+  /** Failed through the response's own fault, so it counts at its worst score. */
+  | "own-fault"
+  /** Failed again and again before any rollout had passed. It is the response's own fault if a sibling passes. */
+  | "keeps-failing"
+  /** Done: the response refuses a prompt that should be answered, or is incoherent. */
+  | "refusal"
+  | "incoherent";
+
 /** One factor of a reward, with its evidence. */
 export interface PassResult extends VerdictEvidence {
   status: "done" | "skipped" | "failed";
@@ -39,6 +57,10 @@ export interface PassResult extends VerdictEvidence {
   /** What a check or a weighted step gave, in 0..1. A weighted step's multiplier is 1: it counts through `weighted`. */
   score?: number;
   weight?: number;
+  /** For a check with a `scale`: its score on that scale, which is what a sum takes. */
+  scaled?: number;
+  /** What the combiner needs to know of it besides its number. Code reads this, and never `reason`. */
+  code?: OutcomeCode;
   /** Why it was skipped, failed, or settled without a call. */
   reason?: string;
   failure?: FailureKind;
@@ -75,6 +97,8 @@ export interface RolloutScore {
   reason?: string;
   failure?: FailureKind;
   expect: "answer" | "refuse";
+  /** The response is empty or was cut off, and the reward is the least there is, or null, whatever its passes gave. */
+  unfinished?: "empty" | "cut-off";
   passes: PassResults;
   /** Where the answer lies in the response, if reasoning was split off. */
   answerSpan?: { start: number; end: number };

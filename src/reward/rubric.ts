@@ -64,6 +64,8 @@ export interface Rubric {
   readonly concurrency: number;
   readonly onUnscored: OnUnscored;
   readonly maxUnscoredShare?: number;
+  /** The least and the most reward that it can give. An end is infinite under `scale: "any"` in a sum. */
+  readonly range: { min: number; max: number };
   /** The folder in which `score`, or a server, keeps every batch. */
   readonly log?: string;
   /** Both steps. Throws a BatchError, which carries the results so far, when a batch must stop. */

@@ -72,6 +72,8 @@ export interface Rollout {
   finishReason?: string | null;
   /** What the chat template wrote in front of the completion, such as `<think>\n`. Only its end is read. */
   responsePrefix?: string | null;
+  /** The tokens of the whole completion, as the trainer or server counted them. */
+  completionTokens?: number | null;
 }
 
 type InputTurns = string | object | readonly object[];
