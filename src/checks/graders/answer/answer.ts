@@ -1,7 +1,9 @@
 import { z } from "zod";
-import { fieldError, isBlank } from "../../../rollout/columns.js";
+import { isRecord } from "../../../json.js";
+import { defineCheck, missing } from "../../../reward/check-type.js";
+import { fieldError } from "../../../rollout/columns.js";
 import type { RolloutInfo } from "../../../rollout/rollout.js";
-import { valueAt } from "../../example.js";
+import { isMissing, valueAt } from "../../example.js";
 import { cited, type Grade, type Grader } from "../grader.js";
 import { View } from "../view.js";
 import { plainNotation } from "./notation.js";
@@ -34,8 +36,9 @@ function finalOf(given: unknown, field: string): string {
 }
 
 function referencesOf(info: RolloutInfo, key: string): string[] {
-  const given = [valueAt(info, key)].flat();
-  return given.filter((each) => !isBlank(each)).map((each) => finalOf(each, `info.${key}`));
+  const value = valueAt(info, key);
+  const given = [isRecord(value) && "target" in value ? value.target : value].flat();
+  return given.filter((each) => !isMissing(each)).map((each) => finalOf(each, `info.${key}`));
 }
 
 function readerFor(reference: string, request: string, tolerance: number): Reader<unknown> {
@@ -100,3 +103,20 @@ export const answerGrader: Grader<typeof options> = {
     },
   }),
 };
+
+export const answerCheck = defineCheck({
+  type: "answer",
+  description: "Scores 1 where the one final answer equals the example's reference.",
+  options,
+  prepare({ info, request }, { from, tolerance }) {
+    const readers = referencesOf(info, from).flatMap((reference) =>
+      readersFor(reference, request, tolerance).map((reader) => ({ reference, reader })),
+    );
+    return readers.length > 0 ? readers : missing(`info.${from}`);
+  },
+  score({ answer }, readers) {
+    const view = new View(answer).visible();
+    const grades = readers.map(({ reference, reader }) => gradeAgainst(view, reference, reader));
+    return grades.find(({ score }) => score === 1) ?? grades[0] ?? 0;
+  },
+});
