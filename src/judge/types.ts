@@ -41,7 +41,15 @@ export interface Question {
 }
 
 export type FailureKind =
-  ModelErrorKind | "unreadable" | "truncated" | "error" | "threw" | "nothing-applies" | "content-filter";
+  | ModelErrorKind
+  | "unreadable"
+  | "truncated"
+  | "error"
+  | "threw"
+  | "nothing-applies"
+  | "content-filter"
+  | "cut-off"
+  | "missing-input";
 
 export interface VerdictEvidence {
   rationale?: string;

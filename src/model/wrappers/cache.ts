@@ -44,7 +44,7 @@ export function withCache(model: ChatModel, cache: string | CacheStore): ChatMod
 /** `withCache` for a `model` that wraps `owner`. The entries are keyed as `owner`'s. */
 export function cachedAs(owner: ChatModel, model: ChatModel, cache: string | CacheStore): ChatModel {
   if (cache === "") throw new InputError("cache: needs the path of a directory", { field: "cache" });
-  const store = typeof cache === "string" ? diskStore(cache) : cache;
+  const store = typeof cache === "string" ? folderStore(cache) : cache;
   const id = idInCache(owner, cache);
   const askForId = owner.id ? undefined : warner(NEEDS_AN_ID);
   let warned = false;
@@ -103,7 +103,7 @@ function readEntry(text: string | undefined, key: string): ChatReply | undefined
 const OPEN_FILES = 16;
 
 /** One file per entry, renamed into place whole: safe for several processes, and for a kill in mid-write. */
-function diskStore(directory: string): CacheStore {
+export function folderStore(directory: string): CacheStore {
   const root = resolve(directory);
   const pathOf = (key: string): string => join(root, key.slice(0, 2), `${key}.json`);
   const [reading, writing] = [pLimit(OPEN_FILES), pLimit(OPEN_FILES)];
