@@ -32,7 +32,7 @@ export async function createPolicy(options: RolloutOptions, turn: number): Promi
   };
   // A cache round the model neither serves nor stores a reply that is not accepted.
   const call = (request: ChatRequest, context: CallContext): Promise<ChatReply> =>
-    callModel(model, request, { ...context, accept: () => false });
+    callModel(model, request, { ...context, accept: () => false, keyVariable: "ROLLGRADE_POLICY_API_KEY" });
   return {
     name,
     settings: {
@@ -81,15 +81,18 @@ async function formatOf(constraint: Grammar): Promise<OutputFormat> {
 function completionOf(
   reply: ChatReply,
   keepTokens: boolean,
-): Pick<GeneratedRollout, "completion" | "finishReason" | "usage" | "tokens"> {
+): Pick<GeneratedRollout, "completion" | "finishReason" | "completionTokens" | "usage" | "tokens"> {
   if (typeof reply?.content !== "string" && reply?.content !== null) {
     throw new ModelError("setup", "Its chat() must resolve to { content }, with a string or null.");
   }
   const { content, reasoning, finishReason, usage } = reply;
   const tokens = keepTokens ? tokensOf(reply) : undefined;
+  // A server that counts nothing may still report 0.
+  const completionTokens = usage?.completionTokens || reply.completionTokenIds?.length;
   return {
     completion: [{ role: "assistant", content: content ?? "", ...(reasoning && { reasoning }) }],
     ...(finishReason && { finishReason }),
+    ...(completionTokens !== undefined && { completionTokens }),
     ...(usage && { usage }),
     ...(tokens && { tokens }),
   };

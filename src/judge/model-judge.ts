@@ -6,7 +6,12 @@ import type { ChatModel, ChatReply, ChatRequest, OutputFormat } from "../model/t
 import { cachedAs } from "../model/wrappers/cache.js";
 import { under, validate } from "../validate.js";
 import { type BlameContext, withBlame } from "./blame.js";
-import { judgeOptionsSchema, judgeOptionsShape, type ModelJudgeOptions } from "./judge-options.js";
+import {
+  type JudgeSettings,
+  judgeOptionsSchema,
+  judgeOptionsShape,
+  type ModelJudgeOptions,
+} from "./judge-options.js";
 import {
   byPrompt,
   type JudgeCall,
@@ -39,6 +44,7 @@ export function modelJudge(chatModel: ChatModel, options: ModelJudgeOptions = {}
   // The same model at another address, or in a batch, gives the same verdicts.
   const modelName = chatModel.id?.replace(/ at https?:[^#]*?(?= #|$)| in a batch/, "");
   const voting = settings.votes > 1 ? [settings.votes, settings.voteBy] : 1;
+  const asking = askingOf(settings);
   const formats = new Map<string, Promise<OutputFormat>>();
   let firstAsked: WeakRef<Transcript> | undefined;
   let hasOthers = false;
@@ -60,16 +66,18 @@ export function modelJudge(chatModel: ChatModel, options: ModelJudgeOptions = {}
         last = { reply, verdicts: questions.map((each) => verdictIn(reply, request, each, settings)) };
       return last.verdicts;
     };
-    const { signal, slot, countCall, onUsage, onWarning } = context;
+    const { signal, slot, countCall, onUsage, onWarning, keyVariable } = context;
     const own: BlameContext = {
       signal,
       slot,
       countCall,
       onUsage,
       onWarning,
+      keyVariable,
       accept: (reply) => read(reply)[takesPart ? "some" : "every"]((verdict) => verdict.status === "done"),
       failedAt: new Map(),
       canDropFormat: true,
+      canDropThinking: true,
       control() {
         // Blame matters only among several rollouts, so the first and only one needs no control.
         const control = hasOthers ? planControl(questions, context, settings) : undefined;
@@ -125,7 +133,8 @@ export function modelJudge(chatModel: ChatModel, options: ModelJudgeOptions = {}
     id: JSON.stringify({ model: chatModel.id ?? "custom", ...verdictSettings }),
     takesSlots: true,
     serverKind: (chatModel as Partial<OpenaiModel>).server?.bind?.(chatModel),
-    verdictId: ({ name }) => JSON.stringify([modelName, settings.prompts[name], voting, settings.weighted]),
+    verdictId: ({ name }) =>
+      JSON.stringify([modelName, settings.prompts[name], voting, settings.weighted, ...asking]),
     ask,
     async askGroup(questions, transcripts, context) {
       transcripts.forEach(note);
@@ -153,6 +162,15 @@ export function modelJudge(chatModel: ChatModel, options: ModelJudgeOptions = {}
       ]);
     },
   };
+}
+
+const DEFAULTS = judgeOptionsSchema.parse({});
+
+/** The further settings that can change a verdict. Those at their defaults are left out, as in saved rows. */
+function askingOf(settings: JudgeSettings): unknown[] {
+  return (["temperature", "minP", "topP", "seed", "maxTokens", "reasks", "structured"] as const)
+    .filter((name) => settings[name] !== DEFAULTS[name])
+    .map((name) => [name, settings[name]]);
 }
 
 function samplesOf(request: ChatRequest, votes: number, round = 0): ChatRequest[] {

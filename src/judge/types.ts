@@ -113,7 +113,7 @@ export interface Judge {
     context: JudgeContext,
   ): CallEstimate;
   /** What kind of server it asks, for `check`. */
-  serverKind?(context?: Pick<CallContext, "signal">): Promise<string>;
+  serverKind?(context?: Pick<CallContext, "signal" | "keyVariable">): Promise<string>;
   /** The most that `ask` needs if no call fails. */
   estimate?(questions: readonly Question[], transcript: Transcript, context: JudgeContext): CallEstimate;
 }

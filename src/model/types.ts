@@ -86,6 +86,10 @@ export interface CallContext {
   failedAt?: Map<string, number>;
   /** The caller checks the reply itself, so `format` may be left out for a server that refuses it. */
   canDropFormat?: boolean;
+  /** The caller needs its sampling more than the model's thinking, so that may be turned off where the two clash. */
+  canDropThinking?: boolean;
+  /** The variable that holds the key, for a model that was given neither `apiKey` nor `apiKeyEnv`. */
+  keyVariable?: string;
 }
 
 /** Messages in, one reply out. Judges and policies are both built on this. Call it through `callModel`. */

@@ -14,7 +14,8 @@ export interface Credentials {
 }
 
 /** The names of the headers and query parameters that hold a key. */
-export const SECRET_NAME = /auth|key|token|secret|cookie|password/i;
+const SECRET_NAME = /auth|key|token|secret|cookie|password/i;
+const VARIABLE_NAME = /^(?:ROLLGRADE_\w+|[A-Z]{1,16}\d{0,2}(?:_[A-Z\d]{1,16})*)$/;
 const PLACEHOLDER = /^(?:[a-z]{1,12}|not?[-_ ][a-z-_ ]+|lm-studio)$/i;
 
 /** The headers that prove who is calling `url`. OpenAI's variables go to OpenAI's host only. */
@@ -22,7 +23,7 @@ export function credentialsFor(url: URL, settings: ModelSettings): Credentials {
   const openai: NodeJS.ProcessEnv = isOpenaiHost(url) ? process.env : {};
   const { apiKeyEnv } = settings;
   // What is neither a variable nor named like one may be the key itself.
-  const isName = apiKeyEnv in process.env || /^[A-Z]{1,16}\d{0,2}(?:_[A-Z\d]{1,16})*$/.test(apiKeyEnv);
+  const isName = apiKeyEnv in process.env || VARIABLE_NAME.test(apiKeyEnv);
   const variable = isName
     ? apiKeyEnv
     : "the variable that apiKeyEnv names (it takes a name, not the key itself)";

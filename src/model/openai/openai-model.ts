@@ -15,17 +15,26 @@ export interface OpenaiModel extends ChatModel {
   /** Posts JSON under the same retries and limits. `path` is relative to the base URL: "../completion" leaves /v1. */
   post(path: string, body: Record<string, unknown>, context?: CallContext): Promise<unknown>;
   /** What kind of server this is. Asks it, if neither its address nor a reply has told. */
-  server(context?: Pick<CallContext, "signal">): Promise<ServerKind>;
+  server(context?: Pick<CallContext, "signal" | "keyVariable">): Promise<ServerKind>;
 }
 
 /** A model behind any OpenAI-compatible server. */
 export function openaiModel(options: OpenaiModelOptions): OpenaiModel {
   const settings = validate(openaiModelOptionsSchema, options, "");
-  const endpoints = [settings.baseURL].flat().map((url) => new Endpoint(url, settings));
-  const retrier = new Retrier(endpoints, settings);
+  const clients = new Map<string, { endpoints: Endpoint[]; retrier: Retrier }>();
+  const clientFor = ({ keyVariable }: CallContext) => {
+    const apiKeyEnv = options.apiKeyEnv ?? keyVariable ?? settings.apiKeyEnv;
+    let client = clients.get(apiKeyEnv);
+    if (!client) {
+      const endpoints = [settings.baseURL].flat().map((url) => new Endpoint(url, { ...settings, apiKeyEnv }));
+      client = { endpoints, retrier: new Retrier(endpoints, settings) };
+      clients.set(apiKeyEnv, client);
+    }
+    return client;
+  };
 
   return {
-    id: idOf(endpoints, settings),
+    id: idOf(clientFor({}).endpoints, settings),
     takesSlots: true,
 
     async chat(request, context = {}) {
@@ -35,7 +44,7 @@ export function openaiModel(options: OpenaiModelOptions): OpenaiModel {
         send: (endpoint, charge) => attemptChat(endpoint, request, settings, context, charge),
         isUsable: context.failedAt && context.accept,
       };
-      return retrier.run(call, context);
+      return clientFor(context).retrier.run(call, context);
     },
 
     post(path, body, context = {}) {
@@ -45,10 +54,12 @@ export function openaiModel(options: OpenaiModelOptions): OpenaiModel {
         if (usage) charge(usage);
         return json;
       };
-      return retrier.run({ expectedTokens: 0, send }, context);
+      return clientFor(context).retrier.run({ expectedTokens: 0, send }, context);
     },
 
-    async server({ signal } = {}) {
+    async server(context = {}) {
+      const { signal } = context;
+      const { endpoints, retrier } = clientFor(context);
       const known = endpoints.find((endpoint) => endpoint.server)?.server;
       return known ?? retrier.run({ expectedTokens: 0, send: (at) => at.identify(signal) }, { signal });
     },

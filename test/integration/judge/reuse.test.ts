@@ -86,6 +86,28 @@ describe("reuse", () => {
     expect(asked).toContain("apt");
   });
 
+  it.each([
+    { temperature: 0.9 },
+    { minP: 0.1 },
+    { topP: 0.5 },
+    { seed: 1 },
+    { maxTokens: 99 },
+    { reasks: 0 },
+    { structured: true },
+  ])("asks again under %j, and only once", async (setting) => {
+    const [before, after] = [await mockJudge(), await mockJudge(undefined, setting)];
+    const scored = async ({ judge }, given) =>
+      (await createRubric({ judge, reuse: true }).score(given)).results.map((result, at) => ({
+        formatVersion: 1,
+        ...batch[at],
+        ...result,
+      }));
+    const again = await scored(after, await scored(before, batch));
+    expect(after.server.requestCount).toBe(6);
+    await scored(after, again);
+    expect(after.server.requestCount).toBe(6);
+  });
+
   it("asks again when votes are counted by another rule", async () => {
     const judgeBy = async (voteBy) => (await mockJudge(undefined, { votes: 3, voteBy })).judge;
     const { results } = await createRubric({ judge: await judgeBy("median") }).score(batch);
