@@ -58,6 +58,8 @@ interface Details {
   complaint?: Complaint;
   /** The requests in flight do not fit in the server together. */
   isFull?: boolean;
+  /** The server is up, and has crashed on this request. That says nothing of an outage. */
+  isCrash?: boolean;
   filtered?: boolean;
 }
 

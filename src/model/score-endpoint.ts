@@ -2,7 +2,6 @@
 import { fingerprint } from "../digest.js";
 import { tryParseJson } from "../json.js";
 import { AttemptError } from "./errors.js";
-import { SECRET_NAME } from "./openai/credentials.js";
 import { Endpoint } from "./openai/endpoint.js";
 import { type Exchange, jsonOfReply } from "./openai/http-reply.js";
 import type { ModelSettings } from "./openai/options.js";
@@ -14,12 +13,16 @@ export interface EndpointScore {
   reason?: string;
 }
 
+/** Names that can hold nothing but a key. `key` or `token` alone may choose an answer key or a tokenizer. */
+const KEY_NAME =
+  /^(?:(?:x-)?(?:api|access|auth|client)[-_]?(?:key|token|secret)|x-(?:key|token|secret)|(?:proxy-)?authorization|secret|password|cookie)$/i;
+
 /** A request's one message is the JSON to post, and the reply's content is the JSON of an `EndpointScore`. */
 export function scoreEndpoint(url: string, settings: ModelSettings): ChatModel {
   const { origin, pathname, searchParams } = new URL(url);
-  // A query or a header may choose what is scored. Keys are left out, so that a new one keeps the cache.
+  // A query or a header may choose what is scored. They are hashed, and keys are left out so that a new one keeps the cache.
   const choices = [...searchParams, ...Object.entries(settings.headers ?? {})].filter(
-    ([name]) => !SECRET_NAME.test(name),
+    ([name]) => !KEY_NAME.test(name),
   );
   const endpoint = new Endpoint(Object.assign(new URL(url), { pathname: "/" }).href, settings);
   const retrier = new Retrier([endpoint], settings);
@@ -76,6 +79,10 @@ function refuse(exchange: Exchange): void {
           : status >= 500 || status === 408
             ? "server"
             : "rejected";
-    throw new AttemptError(kind, message, { status, retryAfterMs: details.retryAfterMs });
+    throw new AttemptError(kind, message, {
+      status,
+      retryAfterMs: details.retryAfterMs,
+      isCrash: status === 500,
+    });
   }
 }

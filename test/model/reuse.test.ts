@@ -142,6 +142,11 @@ describe("http checks on one cache", () => {
 
   it.each([
     ["a query", 0.5, (url, value) => ({ url: `${url}?metric=${value}` })],
+    ...["max_tokens", "author", "answer_key", "key", "tokenizer"].map((name) => [
+      name,
+      0.5,
+      (url, value) => ({ url: `${url}?${name}=${value}` }),
+    ]),
     ["a header", 0.5, (url, value) => ({ url, headers: { "X-Metric": value } })],
     ["a key", 1, (url, value) => ({ url: `${url}?api_key=${value}`, headers: { "X-Token": value } })],
   ])("that differ in %s give the second %d", async (_, reward, optionsOf) => {

@@ -132,7 +132,7 @@ export class Retrier {
       return { value };
     } catch (error) {
       if (!(error instanceof AttemptError)) throw error;
-      outcome = error.transient ? error : "answered";
+      outcome = error.transient && !error.details.isCrash ? error : "answered";
       if (!error.details.mended) health = "failed";
       if (error.transient) this.lastFailure = { endpoint, error };
       return { endpoint, error };
