@@ -124,6 +124,8 @@ it.each([
   ["https://generativelanguage.googleapis.com/v1beta/openai", "gemini", ["seed", "temperature"], undefined],
   ["https://api.deepseek.com", "deepseek", ["seed", "temperature", "top_k"], undefined],
   ["https://mine.openai.azure.com/openai/deployments/m", "openai", ["seed", "temperature"], "k3y"],
+  ["https://mine.cognitiveservices.azure.com/openai/deployments/m", "openai", ["seed", "temperature"], "k3y"],
+  ["https://mine.services.ai.azure.com/openai/v1", "openai", ["seed", "temperature"], "k3y"],
 ])("knows %s by its address", async (baseURL, kind, fields, azureKey) => {
   // Nothing is sent: this answers.
   const fetch = vi.fn(async () => Response.json({ choices: [{ message: { content: "fine" } }] }));
@@ -135,6 +137,36 @@ it.each([
     fields,
     azureKey,
   ]);
+});
+
+describe("DeepSeek, which thinks by default", () => {
+  const baseURL = "https://api.deepseek.com";
+  // Nothing is sent: this answers.
+  const answering = () =>
+    vi.fn(async () => Response.json({ choices: [{ message: { content: "<apt>1</apt>" } }] }));
+
+  it.each([
+    [{}, { type: "disabled" }, /thinking is turned off/],
+    [{ extraBody: { thinking: { type: "enabled" } } }, { type: "enabled" }, /ignores the temperature while/],
+    [{ model: "deepseek-reasoner" }, undefined, /ignores the temperature while/],
+    [{ extraBody: { thinking: { type: "disabled" } } }, { type: "disabled" }, /^$/],
+  ])("as a judge with %j is sent the thinking %j, and that is said", async (options, thinking, notice) => {
+    const fetch = answering();
+    const judge = openaiJudge({ baseURL, model: "deepseek-v4-flash", fetch, reasks: 0, ...options });
+    const checks = [{ name: "apt", type: "question", rubric: "Apt?" }];
+    const { warnings } = await createRubric({ preset: "none", judge, checks }).score([rollout(PROSE)]);
+    expect(JSON.parse(fetch.mock.calls[0][1].body).thinking).toEqual(thinking);
+    expect(warnings.find(({ code }) => code === "request-changed")?.message ?? "").toMatch(notice);
+  });
+
+  it("keeps its thinking as a policy, and says that the temperature is ignored", async () => {
+    const [fetch, onWarning] = [answering(), vi.fn()];
+    await openaiModel({ baseURL, model: "deepseek-v4-flash", fetch }).chat(ask("Hi", { temperature: 1 }), {
+      onWarning,
+    });
+    expect(JSON.parse(fetch.mock.calls[0][1].body)).not.toHaveProperty("thinking");
+    expect(onWarning.mock.calls[0][0].message).toMatch(/ignores the temperature/);
+  });
 });
 
 describe("a key", () => {

@@ -2,8 +2,9 @@
 import type { Warning } from "../../errors.js";
 import { isSystemRole } from "../../rollout/rollout.js";
 import { AttemptError } from "../errors.js";
-import type { ChatMessage } from "../types.js";
-import type { Body } from "./dialects.js";
+import type { CallContext, ChatMessage, ChatRequest } from "../types.js";
+import { type Body, chatBody, fieldsNotTaken, type ServerKind } from "./dialects.js";
+import type { ModelSettings } from "./options.js";
 
 /** Stands among the refused fields for the system message. */
 const SYSTEM_ROLE = "a system message";
@@ -24,17 +25,21 @@ export class Draft {
   private readonly canDropFormat: boolean;
   private readonly hadSystemMessage: boolean;
 
-  /** `extra` holds the user's own fields, which are never changed. */
+  /** `refused` holds the fields that the server has turned down. Those of an `extraBody` are never changed. */
   constructor(
-    wanted: Body,
-    avoided: Iterable<string>,
-    { extra, canDropFormat }: { extra: Body; canDropFormat: boolean },
+    request: ChatRequest,
+    { model, extraBody }: Pick<ModelSettings, "model" | "extraBody">,
+    server: ServerKind,
+    refused: Iterable<string>,
+    { canDropFormat = false, canDropThinking = false }: CallContext,
   ) {
-    this.body = { ...wanted };
+    const extra = { ...extraBody, ...request.extraBody };
+    this.body = chatBody(model, request, server);
     this.extra = extra;
-    this.hadSystemMessage = hasSystemMessage(wanted.messages);
+    this.hadSystemMessage = hasSystemMessage(request.messages);
     this.canDropFormat = canDropFormat;
-    this.changes = [...avoided].flatMap((field) => this.avoid(field) ?? []);
+    this.changes = [...fieldsNotTaken(model, server), ...refused].flatMap((field) => this.avoid(field) ?? []);
+    if (server === "deepseek") this.allowForThinking(model, canDropThinking);
     for (const [field, value] of Object.entries(extra)) {
       if (value !== undefined) this.body[field] = value ?? undefined;
     }
@@ -83,6 +88,24 @@ export class Draft {
     if (field === SYSTEM_ROLE) return hasSystemMessage(this.body.messages) && !this.extra.messages;
     const isOptional = OPTIONAL.includes(field) || (this.canDropFormat && FORMAT.includes(field));
     return isOptional && this.extra[field] === undefined;
+  }
+
+  /** DeepSeek thinks unless it is told not to, and then ignores the temperature with no error. */
+  private allowForThinking(model: string, canDropThinking: boolean): void {
+    const { thinking, reasoning_effort: effort } = this.extra;
+    const isOff = thinking
+      ? Object(thinking).type === "disabled"
+      : model === "deepseek-chat" || effort === "none";
+    if (isOff) return;
+    const isChosen = thinking !== undefined || effort !== undefined || model === "deepseek-reasoner";
+    if (canDropThinking && !isChosen) {
+      this.body.thinking = { type: "disabled" };
+      this.changes.push(
+        "thinks by default, which ignores the temperature and can use up maxTokens, so thinking is turned off. To keep it, set thinking in extraBody",
+      );
+    } else if (this.body.temperature !== undefined) {
+      this.changes.push("ignores the temperature while it thinks, and counts its thinking toward maxTokens");
+    }
   }
 
   /** Says what it changed, if anything. */

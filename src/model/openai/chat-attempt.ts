@@ -1,7 +1,7 @@
 import { AttemptError } from "../errors.js";
 import type { CallContext, ChatReply, ChatRequest, Usage } from "../types.js";
 import { Draft, noticeOf } from "./adapt.js";
-import { type Body, chatBody, fieldsNotTaken, serverFromReply } from "./dialects.js";
+import { type Body, serverFromReply } from "./dialects.js";
 import type { Endpoint } from "./endpoint.js";
 import type { ModelSettings } from "./options.js";
 import { parseCompletion, usageIn } from "./parse-completion.js";
@@ -15,19 +15,14 @@ export async function attemptChat(
   context: CallContext,
   charge: (usage: Usage) => void,
 ): Promise<ChatReply> {
-  const { signal, canDropFormat = false } = context;
+  const { signal } = context;
   // Every server takes a JSON Schema; other formats, and token ids, each asks for in its own way.
   const { regex, gbnf, jsonSchema } = request.format ?? {};
   if (request.tokenIds || (request.format && !jsonSchema)) await endpoint.identify(signal);
   // With a choice of notations, asking first keeps a run to one of them; the schema does if there is no answer.
   else if ((regex ?? gbnf) !== undefined)
     await endpoint.identify(signal).catch(() => signal?.throwIfAborted());
-  const server = endpoint.server ?? "generic";
-  const draft = new Draft(
-    chatBody(settings.model, request, server),
-    [...fieldsNotTaken(settings.model, server), ...endpoint.refusedFields],
-    { extra: { ...settings.extraBody, ...request.extraBody }, canDropFormat },
-  );
+  const draft = new Draft(request, settings, endpoint.server ?? "generic", endpoint.refusedFields, context);
   const { body } = draft;
 
   let json: unknown;

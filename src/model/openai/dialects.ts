@@ -22,7 +22,9 @@ export function isOpenaiHost(url: URL): boolean {
 }
 
 export function isAzureHost(url: URL): boolean {
-  return url.hostname.endsWith(".openai.azure.com");
+  return /\.(?:openai|cognitiveservices|services\.ai)\.azure\.(?:com|us|cn)$|\.api\.cognitive\.microsoft\.com$/.test(
+    url.hostname,
+  );
 }
 
 const HOSTS = new Map<string, ServerKind>([

@@ -7,7 +7,7 @@ import { modelJudge, type OpenaiJudgeOptions, splitJudgeOptions } from "../../ju
 import type { Judge } from "../../judge/types.js";
 import { ModelError } from "../../model/errors.js";
 import { Draft } from "../../model/openai/adapt.js";
-import { chatBody, fieldsNotTaken, type ServerKind, serverFromURL } from "../../model/openai/dialects.js";
+import { type ServerKind, serverFromURL } from "../../model/openai/dialects.js";
 import { idSuffix } from "../../model/openai/openai-model.js";
 import { type ModelSettings, openaiModelOptionsSchema } from "../../model/openai/options.js";
 import type { ChatModel, ChatRequest } from "../../model/types.js";
@@ -78,12 +78,7 @@ export function batchJudge(options: BatchJudgeOptions): BatchJudge {
     async chat(request: ChatRequest) {
       if (!round) throw new ModelError("setup", "A batch judge can only be asked inside its run().");
       const { outcomes, open, writer } = round;
-      const extra = { ...settings.extraBody, ...request.extraBody };
-      const { body } = new Draft(
-        chatBody(settings.model, request, server),
-        fieldsNotTaken(settings.model, server),
-        { extra, canDropFormat: true },
-      );
+      const { body } = new Draft(request, settings, server, [], { canDropFormat: true });
       const id = requestId(settings, request);
       const outcome = outcomes.get(id) ?? { tries: 0 };
       const failure = finalFailure(outcome);
