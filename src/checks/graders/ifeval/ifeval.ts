@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { withPlainBlanks } from "../../../detect/invisible.js";
-import { fieldError, isBlank, jsonCell } from "../../../rollout/columns.js";
+import { defineCheck, missing } from "../../../reward/check-type.js";
+import { fieldError, jsonCell } from "../../../rollout/columns.js";
 import type { RolloutInfo } from "../../../rollout/rollout.js";
 import { validate } from "../../../validate.js";
-import { cited, type Grade, type Grader, type GraderInput } from "../grader.js";
+import { isMissing } from "../../example.js";
+import { cited, type Grade, type Grader } from "../grader.js";
+import { LanguageIdentifier } from "../language/identifier.js";
 import { INSTRUCTIONS, type Instruction } from "./instructions.js";
 
 const IDS = "info.instruction_id_list";
@@ -18,9 +21,9 @@ function unknownId(id: string, field: string): Error {
 }
 
 function instructionsOf({ instruction_id_list: givenIds, kwargs: givenKwargs }: RolloutInfo): Instruction[] {
-  const ids = isBlank(givenIds) ? [] : validate(idList, jsonCell(givenIds, IDS) ?? [], IDS);
+  const ids = isMissing(givenIds) ? [] : validate(idList, jsonCell(givenIds, IDS) ?? [], IDS);
   if (ids.length === 0) return [];
-  const kwargs = isBlank(givenKwargs) ? ids.map(() => ({})) : jsonCell(givenKwargs, KWARGS);
+  const kwargs = isMissing(givenKwargs) ? ids.map(() => ({})) : jsonCell(givenKwargs, KWARGS);
   if (!Array.isArray(kwargs) || kwargs.length !== ids.length) {
     throw fieldError(KWARGS, `expected a list with one object for each of the ${ids.length} instructions`);
   }
@@ -32,18 +35,14 @@ function instructionsOf({ instruction_id_list: givenIds, kwargs: givenKwargs }: 
   });
 }
 
-async function grade({ answer, info }: GraderInput): Promise<Grade> {
-  const instructions = instructionsOf(info);
-  if (instructions.length === 0) return { status: "skipped", reason: `there is no ${IDS}` };
+function grade(answer: string, instructions: readonly Instruction[]): Grade {
   // An invisible character could otherwise hide a forbidden word, or change the count of words.
   const text = withPlainBlanks(answer);
   const isEmpty = text.trim() === "";
-  const criteria = await Promise.all(
-    instructions.map(async (instruction) => {
-      const reason = isEmpty ? "the answer is empty" : await instruction.faultOf(text);
-      return reason ? { text: instruction.text, score: 0, reason } : { text: instruction.text, score: 1 };
-    }),
-  );
+  const criteria = instructions.map((instruction) => {
+    const reason = isEmpty ? "the answer is empty" : instruction.faultOf(text);
+    return reason ? { text: instruction.text, score: 0, reason } : { text: instruction.text, score: 1 };
+  });
   const broken = criteria.filter(({ score }) => score === 0);
   const score = (criteria.length - broken.length) / criteria.length;
   const [first] = broken;
@@ -52,12 +51,27 @@ async function grade({ answer, info }: GraderInput): Promise<Grade> {
   return { score, value: score, criteria, reason };
 }
 
-/** Scores the share of an example's IFEval instructions that the answer keeps. */
+export const ifevalCheck = defineCheck({
+  type: "ifeval",
+  description: "Scores the share of the example's IFEval instructions that the answer keeps.",
+  load: LanguageIdentifier.load,
+  prepare({ info }) {
+    const instructions = instructionsOf(info);
+    return instructions.length > 0 ? instructions : missing(IDS);
+  },
+  score: ({ answer }, instructions: Instruction[]) => grade(answer, instructions),
+});
+
 export const ifevalGrader: Grader<Record<never, never>> = {
   options: {},
   create: () => ({
     check: (info) => void instructionsOf(info),
-    grade,
+    async grade({ answer, info }) {
+      await LanguageIdentifier.load();
+      const instructions = instructionsOf(info);
+      if (instructions.length === 0) return { status: "skipped", reason: `there is no ${IDS}` };
+      return grade(answer, instructions);
+    },
     isAsync: true,
   }),
 };

@@ -29,7 +29,7 @@ type Fault = string | undefined;
 export interface Instruction {
   text: string;
   /** How an answer breaks it, if it does. */
-  faultOf(answer: string): Fault | Promise<Fault>;
+  faultOf(answer: string): Fault;
 }
 
 type InstructionReader = (kwargs: unknown, field: string) => Instruction;
@@ -76,9 +76,8 @@ const timesIn = (answer: string, part: string): number =>
   answer.toLowerCase().split(part.toLowerCase()).length - 1;
 const listed = (words: readonly string[]): string => words.map(cited).join(", ");
 
-async function languageFault(answer: string, code: string): Promise<Fault> {
-  const identifier = await LanguageIdentifier.load();
-  const share = identifier.shareOf(wordingOf(answer, scriptOf(code)), code)?.share ?? 0;
+function languageFault(answer: string, code: string): Fault {
+  const share = LanguageIdentifier.loaded.shareOf(wordingOf(answer, scriptOf(code)), code)?.share ?? 0;
   return share >= 0.5 ? undefined : `${Math.round(share * 100)}% of it is in ${nameOf(code)}`;
 }
 

@@ -52,15 +52,19 @@ function unlisted({ script, text }: Passage): string | undefined {
 
 /** Tells languages by their script where that is enough, and otherwise by the n-grams of the `eld` package. */
 export class LanguageIdentifier {
-  static #loaded: Promise<LanguageIdentifier> | undefined;
+  static #loaded: LanguageIdentifier | undefined;
   readonly #detector: Detector;
 
   private constructor(detector: Detector) {
     this.#detector = detector;
   }
 
-  static load(): Promise<LanguageIdentifier> {
-    LanguageIdentifier.#loaded ??= import("eld/extrasmall").then(({ eld }) => new LanguageIdentifier(eld));
+  static async load(): Promise<void> {
+    LanguageIdentifier.#loaded ??= new LanguageIdentifier((await import("eld/extrasmall")).eld);
+  }
+
+  static get loaded(): LanguageIdentifier {
+    if (!LanguageIdentifier.#loaded) throw new Error("The language identifier was used before its load.");
     return LanguageIdentifier.#loaded;
   }
 

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { ParsedText } from "../../../detect/detectors.js";
 import { tryParseJson } from "../../../json.js";
+import { defineCheck, type Skip, skipped } from "../../../reward/check-type.js";
 import { fieldError } from "../../../rollout/columns.js";
 import { cited, type Grade, type Grader } from "../grader.js";
 import { LanguageIdentifier, type Share } from "./identifier.js";
@@ -32,37 +34,71 @@ function gradeShare({ share, other }: Share, name: string): Grade {
   return { score, value: share, reason: `${Math.round(share * 100)}% of the answer is in ${name}${rest}` };
 }
 
-/** Scores how much of the answer is in the request's language, or in a named one. */
+interface Settings {
+  named: string | undefined;
+  wordless: number;
+}
+
+function settingsOf({ language: given, wordless }: z.output<z.ZodObject<typeof options>>): Settings {
+  const named = given === undefined ? undefined : languageCode(given);
+  if (given !== undefined && !named) {
+    const cure = `Use one of these codes, or its English name: ${CODES.join(", ")}.`;
+    throw fieldError("language", `${cited(given)} is not a language that can be told. ${cure}`);
+  }
+  return { named, wordless };
+}
+
+function languageWanted(request: string): string | Skip {
+  const language = languageOfRequest(request, LanguageIdentifier.loaded);
+  if (!language) return skipped("the request's language cannot be told");
+  return asksForOther(request, language) ? skipped("the request may ask for another language") : language;
+}
+
+/** Grades the answers to one request. Its language is told on first use, when the identifier has loaded. */
+function graderFor(
+  request: string,
+  { named, wordless }: Settings,
+): (answer: string, parsed: ParsedText) => Grade {
+  let language: string | Skip | undefined = named;
+  const wantsData = asksForData(request);
+  return (answer, parsed) => {
+    language ??= languageWanted(request);
+    if (typeof language !== "string") return language as Grade;
+    const wording = wordingOf(shownProse(parsed), scriptOf(language));
+    const isData =
+      wording.passages.length === 0 &&
+      (parsed.code().length > 0 || !/\p{L}/u.test(answer) || tryParseJson(answer) !== undefined);
+    if (isData && wantsData && !parsed.isEmpty())
+      return { score: 1, reason: "it is the data that was asked for" };
+    const share = LanguageIdentifier.loaded.shareOf(wording, language);
+    if (share) return gradeShare(share, nameOf(language));
+    return {
+      score: wordless,
+      reason: `the answer has no words, in ${nameOf(language)} or any other language`,
+    };
+  };
+}
+
+export const languageCheck = defineCheck({
+  type: "language",
+  description: "Scores how much of the answer is in the request's language, or in a named one.",
+  options,
+  setup: settingsOf,
+  load: LanguageIdentifier.load,
+  prepare: ({ request }, settings) => ({ grade: graderFor(request, settings) }),
+  score: ({ answer, parsed }, { grade }) => grade(answer, parsed),
+  display: { scale: { min: 0, max: 1 } },
+});
+
 export const languageGrader: Grader<typeof options> = {
   options,
-  create({ language: given, wordless }) {
-    const named = given === undefined ? undefined : languageCode(given);
-    if (given !== undefined && !named) {
-      const cure = `Use one of these codes, or its English name: ${CODES.join(", ")}.`;
-      throw fieldError("language", `${cited(given)} is not a language that can be told. ${cure}`);
-    }
+  create(given) {
+    const settings = settingsOf(given);
     return {
       isAsync: true,
       async grade({ answer, parsed, request }) {
-        const identifier = await LanguageIdentifier.load();
-        // Only the request decides whether to skip, so every member of a group is treated alike.
-        const language = named ?? languageOfRequest(request, identifier);
-        if (!language) return { status: "skipped", reason: "the request's language cannot be told" };
-        if (!named && asksForOther(request, language)) {
-          return { status: "skipped", reason: "the request may ask for another language" };
-        }
-        const wording = wordingOf(shownProse(parsed), scriptOf(language));
-        const isData =
-          wording.passages.length === 0 &&
-          (parsed.code().length > 0 || !/\p{L}/u.test(answer) || tryParseJson(answer) !== undefined);
-        if (isData && asksForData(request) && !parsed.isEmpty())
-          return { score: 1, reason: "it is the data that was asked for" };
-        const share = identifier.shareOf(wording, language);
-        if (share) return gradeShare(share, nameOf(language));
-        return {
-          score: wordless,
-          reason: `the answer has no words, in ${nameOf(language)} or any other language`,
-        };
+        await LanguageIdentifier.load();
+        return graderFor(request, settings)(answer, parsed);
       },
       display: { scale: { min: 0, max: 1 } },
     };
