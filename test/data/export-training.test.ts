@@ -74,3 +74,72 @@ it("refuses a limit that the format would not heed, and rows that are all unscor
   await expect(exported(ROWS, { minReward: 0.1 })).rejects.toThrow("is for the formats sft and dpo");
   await expect(exported([unscored(1)], { format: "sft" })).rejects.toThrow("No row is scored");
 });
+
+const scored = (completion, reward, more = {}) => ({ ...rowOf(1, "One?", completion, reward), ...more });
+const says = (content, more = {}) => [{ role: "assistant", content, ...more }];
+const failed = (weight) => ({ passes: { apt: { status: "failed", value: null, multiplier: null, weight } } });
+
+it.each([
+  ["cut off", scored("9 times 2 is 18, but wait", 1, { finishReason: "length" })],
+  ["empty", scored(" ", 1)],
+  ["unclosed", scored("<think>hmm hmm", 1)],
+  ["unclosed after the template's opener", scored("hmm hmm", 1, { responsePrefix: "<think>\n" })],
+  ["unclosed in a format of the user's", scored("«hmm", 1, { answerSpan: { start: 4, end: 4 } })],
+  ["all reasoning", scored(says("", { reasoning: "hmm" }), 1)],
+  ["marked as unfinished", scored("18", 1, { unfinished: "cut-off" })],
+  ["one on which a check failed", scored("garbage", 1, failed(1))],
+])("never chooses a response that is %s, whatever its reward", async (_, bad) => {
+  const rows = [bad, scored("good", 0.8), scored("poor", 0.1)];
+  for (const [format, column] of [
+    ["sft", "completion"],
+    ["dpo", "chosen"],
+  ]) {
+    const [row] = await exported(rows, { format });
+    expect(row[column][0].content ?? row[column]).toBe("good");
+  }
+  await expect(exported([bad], { format: "sft", minReward: 0 })).rejects.toThrow("a finished answer");
+});
+
+it("pays no heed to a failed check of weight 0", async () => {
+  expect(await exported([scored("good", 1, failed(0))], { format: "sft" })).toHaveLength(1);
+});
+
+it("does not teach the best of a bad group, unless a least reward allows it", async () => {
+  const prompts = async (options) =>
+    (await exported(ROWS, { format: "sft", ...options })).map(({ prompt }) => prompt);
+  expect(await prompts({})).toEqual(["One?"]);
+  expect(await prompts({ minReward: 0 })).toEqual(["Two?", "One?", "Three?"]);
+});
+
+it("writes a call's arguments as the object that was sampled, and says what it leaves out", async () => {
+  const calling = (input) => says("", { tool_calls: [{ function: { name: "f", arguments: input } }] });
+  const audio = [{ role: "user", content: [{ type: "input_audio", input_audio: {} }] }];
+  const rows = [
+    scored(calling("{broken"), 1),
+    scored(calling('{"id": 12345678901234567890,\n"x": 2.0, "s": "$&"}'), 0.9),
+    scored("Heard.", 1, { prompt: audio }),
+  ];
+  const [out, notices] = [join(scratchFolder(), "out.jsonl"), []];
+  expect(await exportResults(rows, { out, format: "sft", onNotice: (each) => notices.push(each) })).toBe(1);
+  expect(readFileSync(out, "utf8")).toContain(
+    '"arguments":{"id": 12345678901234567890, "x": 2.0, "s": "$&"}',
+  );
+  expect(notices).toEqual([expect.stringMatching(/no JSON object: 1/), expect.stringMatching(/audio.*: 1/)]);
+});
+
+it("does not take the end of a prompt for the start of its answer", async () => {
+  const text = scored("Two.", 1, { prompt: "Q: One and one?\nA:", responsePrefix: "and one?\nA:" });
+  expect(await exported([text], { format: "sft" })).toEqual([{ prompt: text.prompt, completion: "Two." }]);
+  const chat = scored(says("Two."), 1, { responsePrefix: "### User: One?\n### Reply:" });
+  expect((await exported([chat], { format: "sft" }))[0].completion).toEqual(says("Two."));
+});
+
+it("never pairs answers about different images", async () => {
+  const about = (url, reward) =>
+    scored(`On ${url}`, reward, {
+      prompt: [{ role: "user", content: [{ type: "image_url", image_url: { url } }] }],
+    });
+  await expect(exported([about("a.png", 1), about("b.png", 0)], { format: "dpo" })).rejects.toThrow(
+    "2 groups",
+  );
+});

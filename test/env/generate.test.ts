@@ -48,6 +48,7 @@ describe("generate", () => {
     expect(server.requests[0].body).not.toHaveProperty("seed");
     expect(row).toMatchObject({
       model: "policy-7b",
+      completionTokens: 2,
       reward: 0.9,
       passes: { listMajority: { found: false } },
     });

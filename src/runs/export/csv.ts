@@ -1,4 +1,5 @@
-import { isSystemRole, type Message, responseOf, stepOf, textOf } from "../../rollout/rollout.js";
+import { stringify } from "csv-stringify/sync";
+import { requestOf, responseOf, stepOf, systemPromptOf } from "../../rollout/rollout.js";
 import type { ResultRow } from "../results.js";
 import { chosenColumns, type ExportSurvey, multiplierOf, type Rows } from "./survey.js";
 
@@ -14,7 +15,7 @@ export async function* csvLines(
   { passes, hasSteps }: ExportSurvey,
   columns: readonly string[],
 ): AsyncIterable<string> {
-  let header: string[] | undefined;
+  let isFirst = true;
   for await (const row of rows) {
     const cells = new Map([
       ...Object.entries(plainColumns(row)),
@@ -23,35 +24,24 @@ export async function* csvLines(
     ]);
     // Without it, the groups of different steps would merge when the table is read back.
     if (hasSteps && !cells.has("step")) cells.set("step", stepOf(row));
-    if (!header) {
-      header = [...cells.keys()];
-      yield BYTE_ORDER_MARK + csvLine(header);
-    }
-    yield csvLine([...cells.values()]);
+    const header = isFirst ? BYTE_ORDER_MARK + csvLine([...cells.keys()]) : "";
+    isFirst = false;
+    yield header + csvLine([...cells.values()]);
   }
 }
 
 function plainColumns(row: ResultRow): Record<string, unknown> {
   const { exampleId, prompt, info, finishReason, status, reward, advantage, reason, error } = row;
-  const messages: readonly Message[] =
-    typeof prompt === "string" ? [{ role: "user", content: prompt }] : prompt;
-  const request = messages.findLast(({ role }) => role === "user");
-  const system = messages
-    .filter(({ role }) => isSystemRole(role))
-    .map(textOf)
-    .join("\n\n");
-  const texts = { system, prompt: request && textOf(request), completion: responseOf(row) };
+  const texts = { system: systemPromptOf(prompt), prompt: requestOf(prompt), completion: responseOf(row) };
   const asked = { expect: row.expect, length: info?.length ?? info?.word_requirement };
   return { exampleId, ...texts, ...asked, finishReason, status, reward, advantage, reason, error };
 }
 
 export function csvLine(values: readonly unknown[]): string {
-  return `${values.map(cell).join(",")}\r\n`;
-}
-
-function cell(value: unknown): string {
-  if (value === null || value === undefined) return "";
-  if (typeof value === "number" || typeof value === "boolean") return String(value);
-  const text = typeof value === "string" ? value : JSON.stringify(value);
-  return `"${(FORMULA.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
+  return stringify([values], {
+    record_delimiter: "windows",
+    quoted_string: true,
+    // The library's own escape_formulas looks only at the first character.
+    cast: { string: (text) => (FORMULA.test(text) ? `'${text}` : text), boolean: String },
+  });
 }
