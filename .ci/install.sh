@@ -6,6 +6,7 @@ install_programs() {
   command -v chromium >/dev/null || missing+=(chromium)
   command -v firefox-esr >/dev/null || missing+=(firefox-esr)
   command -v redis-server >/dev/null || missing+=(redis-server)
+  command -v bwrap >/dev/null || missing+=(bubblewrap)
   [ ${#missing[@]} -gt 0 ] || return 0
   local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
   [ "$(id -u)" -eq 0 ] || apt=(sudo "${apt[@]}")
