@@ -2,7 +2,7 @@
 import { isRecord, tryParseJson } from "../json.js";
 import { fieldError, jsonCell, keywordCell } from "./columns.js";
 import type { Message } from "./rollout.js";
-import { asText, toolCallsOf } from "./tool-calls.js";
+import { asText, idOf, toolCallsOf } from "./tool-calls.js";
 
 type Fields = Record<string, unknown>;
 
@@ -119,7 +119,7 @@ class Conversation {
       return;
     }
     if (role === "tool" && !Array.isArray(content)) {
-      this.#addResult(content);
+      this.#addResult(content, item);
       return;
     }
     const pieces = isText ? [content ?? ""] : isRecord(content) ? [content] : content;
@@ -169,15 +169,16 @@ class Conversation {
       this.#addReasoning(asText(part.thinking ?? part.reasoning ?? part.text ?? ""));
     else if (call) this.#addCall(call, field);
     else if (code) this.#addCall({ name: "code_execution", arguments: code }, field);
-    else if (result) this.#addResult(outputOf(result));
+    else if (result) this.#addResult(outputOf(result), Object(result));
     else if (type === "step-start") this.#open = undefined;
     else if (SILENT_PART.test(type)) return true;
     else if (type.startsWith("tool-") || type === "dynamic-tool") {
       // A Vercel UI message holds a call and its result in one part.
       const used = Object(part.toolInvocation ?? part);
-      this.#addCall({ name: used.toolName ?? type.slice(5), input: used.input ?? used.args }, field);
+      const name = used.toolName ?? type.slice(5);
+      this.#addCall({ name, input: used.input ?? used.args, id: idOf(used) }, field);
       const output = used.output ?? used.result ?? used.errorText;
-      if (output != null) this.#addResult(output);
+      if (output != null) this.#addResult(output, used);
     } else if (typeof text === "string") this.#turn(role).content += text;
     else if (text != null) throw fieldError(`${field}.text`, "expected text");
     else return false;
@@ -189,13 +190,13 @@ class Conversation {
     if (type === "reasoning") {
       if (this.#open?.content || this.#open?.tool_calls) this.#open = undefined;
       this.#addReasoning(textIn([item.summary ?? [], item.content ?? []].flat()));
-    } else if (type.endsWith("_output")) this.#addResult(item.output);
+    } else if (type.endsWith("_output")) this.#addResult(item.output, item);
     else if (type.endsWith("_call")) {
       const input =
         item.arguments ?? item.input ?? item.action ?? item.operation ?? item.code ?? item.queries;
-      this.#addCall({ name: item.name ?? type.slice(0, -5), arguments: input }, field);
+      this.#addCall({ name: item.name ?? type.slice(0, -5), arguments: input, id: idOf(item) }, field);
       const output = item.output ?? item.outputs ?? item.results ?? item.error;
-      if (output != null) this.#addResult(output);
+      if (output != null) this.#addResult(output, item);
     } else if (!/^(?:mcp_list_tools|mcp_approval_\w+|compaction)$/.test(type)) {
       throw fieldError(field, "expected a message with a role and content");
     }
@@ -215,7 +216,8 @@ class Conversation {
   }
 
   #addCall(given: unknown, field: string): void {
-    const calls = toolCallsOf({ tool_calls: [given] }, field).map((call) => ({
+    const calls = toolCallsOf({ tool_calls: [given] }, field).map(({ id, ...call }) => ({
+      ...(id !== undefined && { id }),
       type: "function",
       function: call,
     }));
@@ -224,11 +226,15 @@ class Conversation {
     turn.tool_calls.push(...calls);
   }
 
-  #addResult(output: unknown): void {
+  #addResult(output: unknown, result: Fields): void {
+    const [id, name] = [idOf(result), result.toolName ?? result.name];
     this.#open = undefined;
     this.#messages.push({
       role: "tool",
       content: Array.isArray(output) && output.every(isPart) ? textIn(output) : asText(output ?? ""),
+      ...(id !== undefined && { tool_call_id: id }),
+      ...(typeof name === "string" && { name }),
+      ...(isFlaggedAsError(result) && { is_error: true }),
     });
   }
 }
@@ -240,6 +246,20 @@ function isChatContent(parts: readonly unknown[], role: string): boolean {
   const isMedia = (part: Fields): boolean => /image|audio|video|file|document/.test(String(part.type));
   if (!parts.every((part) => isRecord(part) && (isText(part) || isMedia(part)))) return false;
   return role !== "assistant" || parts.length === 0 || (parts as Fields[]).some(isText);
+}
+
+const FAILED =
+  /^(?:error(?:-text|-json)?|failed|tool-error|output-(?:error|denied)|execution-denied|\w+_error|OUTCOME_(?:FAILED|DEADLINE_EXCEEDED))$/;
+
+/** Whether a tool's result says that the call failed or was denied, in any SDK's way. */
+export function isFlaggedAsError(result: Fields): boolean {
+  const { is_error, isError, error, status, state, type, outcome, output, content, response } = result;
+  const kinds = [status, state, type, outcome, Object(output).type, Object(content).type];
+  return (
+    [is_error, isError, Object(output).isError].includes(true) ||
+    Boolean(error || Object(response).error) ||
+    kinds.some((kind) => typeof kind === "string" && FAILED.test(kind))
+  );
 }
 
 function outputOf(result: unknown): unknown {

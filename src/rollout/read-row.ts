@@ -17,6 +17,7 @@ import {
 import { takeInfo } from "./info.js";
 import { isSilent, type Rollout, textOf } from "./rollout.js";
 import { readChatTemplate } from "./templates.js";
+import { completionTokensOf } from "./token-count.js";
 import { asText } from "./tool-calls.js";
 import type { Turns } from "./turns.js";
 import { addSystem, replyIn, takeExchange, toTurns } from "./turns.js";
@@ -83,7 +84,10 @@ export function readRollout(given: unknown, unread: readonly InputError[] = []):
   const failure = isRollout ? undefined : failureOf(row.error);
   const isResult = isRollout && "formatVersion" in row && "passes" in row;
   const { exampleId, info, finishReason, responsePrefix, step } = row;
-  const columns = new Columns(isResult ? { exampleId, info, finishReason, responsePrefix, step } : row);
+  const { completionTokens, usage, tokens } = row;
+  const columns = new Columns(
+    isResult ? { exampleId, info, finishReason, responsePrefix, step, completionTokens, usage, tokens } : row,
+  );
   for (const { field = "" } of unread) for (const key of keysBehind(field)) columns.take(columns.find([key]));
 
   const exchange = isRollout
@@ -161,6 +165,8 @@ function readFields(
   if (Object.keys(info).length > 0) fields.info = info;
   if (finishReason !== undefined) fields.finishReason = finishReason as string;
   if (responsePrefix !== undefined) fields.responsePrefix = responsePrefix as string;
+  const completionTokens = completionTokensOf(columns, reply);
+  if (completionTokens !== undefined) fields.completionTokens = completionTokens;
   if (step !== undefined) fields.step = stepCell(step);
   if (template?.warning) fields.readWarnings = [template.warning];
   return fields;

@@ -36,6 +36,7 @@ export const rolloutSchema = z.looseObject({
     .nullish(),
   finishReason: z.string().nullish(),
   responsePrefix: z.string().nullish(),
+  completionTokens: z.int("expected a count of tokens").min(0).nullish(),
 });
 
 export type ExampleId = string | number;

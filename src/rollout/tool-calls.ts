@@ -6,6 +6,9 @@ export interface ToolCall {
   name: string;
   /** Mostly JSON, as the model wrote it. */
   arguments: string;
+  id?: string;
+  /** What the tool returned, if the completion has that. `isError` is set only by a flag, or a denial. */
+  result?: { text: string; isError: boolean };
 }
 
 export const TOOL_FORMATS = ["hermes", "harmony"] as const;
@@ -42,7 +45,16 @@ function callIn(given: unknown): ToolCall | undefined {
   const call = [given.function, given.custom].find(isRecord) ?? given;
   const name = call.name ?? call.toolName ?? call.function;
   const input = call.arguments ?? call.args ?? call.input ?? call.parameters ?? {};
-  return typeof name === "string" && name ? { name, arguments: asText(input) } : undefined;
+  if (typeof name !== "string" || !name) return undefined;
+  const id = idOf(given);
+  return id === undefined ? { name, arguments: asText(input) } : { name, arguments: asText(input), id };
+}
+
+/** The id that a call and its result share, under any SDK's name for it. */
+export function idOf(part: Record<string, unknown>): string | undefined {
+  const id =
+    part.call_id ?? part.tool_call_id ?? part.toolCallId ?? part.tool_use_id ?? part.toolUseId ?? part.id;
+  return typeof id === "string" || typeof id === "number" ? String(id) : undefined;
 }
 
 /** A stretch of a flat completion: what the model wrote, or what a tool returned. */

@@ -1,4 +1,5 @@
 import { checkKeys, refuse } from "../check-options.js";
+import { escapeRegExp } from "../scan.js";
 import type { Part } from "./states.js";
 import { body, type Gate, gate, type State } from "./states.js";
 
@@ -176,6 +177,23 @@ export function closerOf(format: ReasoningFormat, opener?: string): string {
   const { exits } = startOf(format);
   const inside = (opener && exits.get(opener)) || exits.values().next().value;
   return inside?.exits.keys().next().value?.trim() || THINK.close;
+}
+
+/** The opener that a format takes the chat template to have written. */
+export function impliedOpenerOf(format: ReasoningFormat): string | undefined {
+  if (typeof format === "object") return format.startsInside ? format.open : undefined;
+  return format === "deepseek-r1" ? THINK.open : undefined;
+}
+
+const CLOSING_TAG = /<\/(?:seed:|mm:)?think>|<\/thinking>|\[\/THINK\]|<channel\|>|<\|END_THINKING\|>/g;
+
+/** Matches the tags that end reasoning, if the format reads any. */
+export function closersOf(format: ReasoningFormat): RegExp | undefined {
+  if (typeof format === "string") return format === "none" ? undefined : CLOSING_TAG;
+  // A closer such as a blank line or `Answer:` may well come again in an answer.
+  return /^\s*[^\s\w].*[^\s\w]\s*$/.test(format.close)
+    ? new RegExp(escapeRegExp(format.close), "g")
+    : undefined;
 }
 
 const CHANNEL = /^(?:analysis|final)[\p{Lu}\p{Lo}\d{]/u;

@@ -111,14 +111,24 @@ export function createReasoningStream(options: ReasoningOptions = {}): Reasoning
   };
 }
 
-export function joinDeltas(deltas: readonly ReasoningDelta[]): ReasoningSplit {
+function partsOf(deltas: readonly ReasoningDelta[]): Record<Part, string> {
   let reasoning = "";
   let content = "";
   for (const delta of deltas) {
     reasoning += delta.reasoning ?? "";
     content += delta.content ?? "";
   }
+  return { reasoning, content };
+}
+
+export function joinDeltas(deltas: readonly ReasoningDelta[]): ReasoningSplit {
+  const { reasoning, content } = partsOf(deltas);
   return { reasoning: reasoning || null, content: content || null };
+}
+
+/** Splits a whole text that starts in `state`. */
+export function splitFrom(state: State, text: string): Record<Part, string> {
+  return partsOf(new Machine(state).feed(text, true));
 }
 
 /** Splits a model's reasoning from its answer. Reasoning that never closes leaves no answer. */
