@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import { batchJudge, readRollouts } from "../src/env/index.js";
 import { type ChatModel, createRubric, type Judge, modelJudge, withRecording } from "../src/index.js";
 import { requestId } from "../src/runs/batch/batch-judge.js";
-import { readFolder } from "../src/runs/batch/folder.js";
+import { History } from "../src/runs/batch/history.js";
 
 const [dir = "out/sample-batch", id = "a model"] = process.argv.slice(2);
 const [model, recording] = ["judge", "fixtures/recordings/sample.jsonl"];
@@ -14,8 +14,8 @@ const score = (judge: Judge) => createRubric({ judge, schedule: "eager", concurr
 
 const batch = batchJudge({ dir, model });
 await batch.run(() => score(batch));
-const { outcomes } = await readFolder(dir);
+const history = await History.of(dir, { model }, "generic");
 const chat: ChatModel["chat"] = async (request) =>
-  outcomes.get(requestId({ model }, request))?.reply ?? { content: null };
+  history.outcomeOf(requestId({ model }, request)).reply ?? { content: null };
 rmSync(recording, { force: true });
 console.log((await score(modelJudge(withRecording({ id, chat }, recording)))).rewards);

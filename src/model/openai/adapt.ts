@@ -25,24 +25,35 @@ export class Draft {
   private readonly canDropFormat: boolean;
   private readonly hadSystemMessage: boolean;
 
-  /** `refused` holds the fields that the server has turned down. Those of an `extraBody` are never changed. */
-  constructor(
+  /** `extra` holds the user's own fields, which are never changed. */
+  constructor(wanted: Body, avoided: Iterable<string>, extra: Body, canDropFormat: boolean) {
+    this.body = { ...wanted };
+    this.extra = extra;
+    this.hadSystemMessage = hasSystemMessage(wanted.messages);
+    this.canDropFormat = canDropFormat;
+    this.changes = [...avoided].flatMap((field) => this.avoid(field) ?? []);
+    for (const [field, value] of Object.entries(extra)) {
+      if (value !== undefined) this.body[field] = value ?? undefined;
+    }
+  }
+
+  /** The draft of a request for a server that has turned down the fields in `refused`. */
+  static of(
     request: ChatRequest,
     { model, extraBody }: Pick<ModelSettings, "model" | "extraBody">,
     server: ServerKind,
     refused: Iterable<string>,
     { canDropFormat = false, canDropThinking = false }: CallContext,
-  ) {
-    const extra = { ...extraBody, ...request.extraBody };
-    this.body = chatBody(model, request, server);
-    this.extra = extra;
-    this.hadSystemMessage = hasSystemMessage(request.messages);
-    this.canDropFormat = canDropFormat;
-    this.changes = [...fieldsNotTaken(model, server), ...refused].flatMap((field) => this.avoid(field) ?? []);
-    if (server === "deepseek") this.allowForThinking(model, canDropThinking);
-    for (const [field, value] of Object.entries(extra)) {
-      if (value !== undefined) this.body[field] = value ?? undefined;
-    }
+  ): Draft {
+    const avoided = [...fieldsNotTaken(model, server), ...refused];
+    const draft = new Draft(
+      chatBody(model, request, server),
+      avoided,
+      { ...extraBody, ...request.extraBody },
+      canDropFormat,
+    );
+    if (server === "deepseek") draft.allowForThinking(model, canDropThinking);
+    return draft;
   }
 
   /**

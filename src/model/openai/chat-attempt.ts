@@ -22,7 +22,7 @@ export async function attemptChat(
   // With a choice of notations, asking first keeps a run to one of them; the schema does if there is no answer.
   else if ((regex ?? gbnf) !== undefined)
     await endpoint.identify(signal).catch(() => signal?.throwIfAborted());
-  const draft = new Draft(request, settings, endpoint.server ?? "generic", endpoint.refusedFields, context);
+  const draft = Draft.of(request, settings, endpoint.server ?? "generic", endpoint.refusedFields, context);
   const { body } = draft;
 
   let json: unknown;

@@ -2,18 +2,18 @@
 import { z } from "zod";
 import { jsonDigest } from "../../digest.js";
 import { RollgradeError } from "../../errors.js";
-import { filterIn } from "../../judge/blame.js";
 import { modelJudge, type OpenaiJudgeOptions, splitJudgeOptions } from "../../judge/model-judge.js";
 import type { Judge } from "../../judge/types.js";
 import { ModelError } from "../../model/errors.js";
-import { Draft } from "../../model/openai/adapt.js";
+import { Draft, noticeOf } from "../../model/openai/adapt.js";
 import { type ServerKind, serverFromURL } from "../../model/openai/dialects.js";
 import { idSuffix } from "../../model/openai/openai-model.js";
 import { type ModelSettings, openaiModelOptionsSchema } from "../../model/openai/options.js";
 import type { ChatModel, ChatRequest } from "../../model/types.js";
 import { BatchError } from "../../reward/ledger.js";
 import { callable, validate } from "../../validate.js";
-import { fileOf, OPENAI_LIMITS, type Outcome, RequestWriter, readFolder } from "./folder.js";
+import { fileOf, OPENAI_LIMITS, RequestWriter } from "./folder.js";
+import { finalFailure, History, type Outcome } from "./history.js";
 
 const ownSchema = z.object({
   /** Where the files of requests and replies are kept. */
@@ -55,11 +55,8 @@ export class RepliesNeededError extends RollgradeError {
   }
 }
 
-/** A request that has failed or gone missing in this many files is given up. */
-const MOST_TRIES = 3;
-
 interface Round {
-  outcomes: Map<string, Outcome>;
+  history: History;
   writer: RequestWriter;
   /** The requests that were asked in this round and have no reply. */
   open: Map<string, Outcome>;
@@ -75,12 +72,13 @@ export function batchJudge(options: BatchJudgeOptions): BatchJudge {
 
   const model: ChatModel = {
     id: (settings.id ?? `${settings.model} in a batch`) + idSuffix({ extraBody: settings.extraBody }),
-    async chat(request: ChatRequest) {
+    async chat(request, context) {
       if (!round) throw new ModelError("setup", "A batch judge can only be asked inside its run().");
-      const { outcomes, open, writer } = round;
-      const { body } = new Draft(request, settings, server, [], { canDropFormat: true });
+      const { history, open, writer } = round;
+      const { body, changes } = Draft.of(request, settings, server, history.refusedFields, context);
+      for (const change of changes) context.onWarning?.(noticeOf(settings.model, change));
       const id = requestId(settings, request);
-      const outcome = outcomes.get(id) ?? { tries: 0 };
+      const outcome = history.outcomeOf(id);
       const failure = finalFailure(outcome);
       if (failure) throw failure;
       if (outcome.reply) return outcome.reply;
@@ -97,10 +95,13 @@ export function batchJudge(options: BatchJudgeOptions): BatchJudge {
   async function run<T>(work: () => Promise<T>, { signal }: { signal?: AbortSignal } = {}): Promise<T> {
     if (round) throw new RollgradeError("This batch judge is running already.");
     for (;;) {
-      const { outcomes, last } = await readFolder(dir);
-      const writer = new RequestWriter(dir, last, { requests: maxFileRequests, bytes: maxFileBytes });
+      const history = await History.of(dir, settings, server);
+      const writer = new RequestWriter(dir, history.lastFile, {
+        requests: maxFileRequests,
+        bytes: maxFileBytes,
+      });
       const open = new Map<string, Outcome>();
-      round = { outcomes, writer, open };
+      round = { history, writer, open };
       try {
         const [ending] = await Promise.allSettled([work()]);
         signal?.throwIfAborted();
@@ -124,15 +125,20 @@ export function batchJudge(options: BatchJudgeOptions): BatchJudge {
           requests: fileOf(dir, "requests", number),
           replies: fileOf(dir, "replies", number),
         }));
-        throw new RepliesNeededError(files, open.size, waiting.find(({ error }) => error)?.error?.message);
+        throw new RepliesNeededError(
+          files,
+          open.size,
+          waiting.find(({ error }) => error?.details.status)?.error?.message,
+        );
       }
-      const { submit } = await import("./submit.js");
-      const all = await Promise.allSettled(
-        numbers.map((number) =>
-          submit({ dir, number, settings: settings as ModelSettings, pollMs, signal, onNotice }),
-        ),
-      );
-      for (const each of all) if (each.status === "rejected") throw each.reason;
+      const { submitInTurn } = await import("./submit.js");
+      await submitInTurn(numbers, history, {
+        dir,
+        settings: settings as ModelSettings,
+        pollMs,
+        signal,
+        onNotice,
+      });
     }
   }
 
@@ -148,23 +154,6 @@ export function requestId(
   request: ChatRequest,
 ): string {
   return jsonDigest([model, extraBody, request]);
-}
-
-/** These are `final`, since a control request to test them would cost a whole round. */
-function finalFailure({ reply, tries, error, waitsIn }: Outcome): ModelError | undefined {
-  if (reply) {
-    const blocked = filterIn(reply);
-    return blocked && new ModelError(blocked.kind, blocked.message, { filtered: true, final: true });
-  }
-  const { filtered } = error?.details ?? {};
-  if (error && (error.kind === "context-overflow" || filtered))
-    return new ModelError(error.kind, error.message, { filtered, final: true });
-  if (tries < MOST_TRIES || waitsIn !== undefined) return undefined;
-  return new ModelError(
-    "rejected",
-    `${tries} batches gave no reply to it${error ? `: ${error.message}` : ""}.`,
-    { final: true },
-  );
 }
 
 /** With no address to go by, the model's name tells OpenAI's own from those that vLLM serves. */

@@ -1,15 +1,12 @@
 // A folder of files in OpenAI's Batch format: requests-N.jsonl, and the replies-N.jsonl that answer them.
 import { existsSync } from "node:fs";
-import { mkdir, readdir, stat } from "node:fs/promises";
+import { mkdir, readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { readRows } from "../../data/rows.js";
 import { InputError } from "../../errors.js";
-import { type AtomicFile, explainFileError, openAtomicFile } from "../../file-io.js";
-import { isRecord } from "../../json.js";
-import { AttemptError } from "../../model/errors.js";
-import { jsonOfReply } from "../../model/openai/http-reply.js";
-import { parseCompletion, usageIn } from "../../model/openai/parse-completion.js";
-import type { ChatReply } from "../../model/types.js";
+import { type AtomicFile, explainFileError, openAtomicFile, writeAtomically } from "../../file-io.js";
+
+type Line = Record<string, unknown>;
 
 /** What one file may hold. */
 export interface FileLimits {
@@ -19,100 +16,75 @@ export interface FileLimits {
 
 export const OPENAI_LIMITS: FileLimits = { requests: 50_000, bytes: 200_000_000 };
 
-/** What has become of one request so far. */
-export interface Outcome {
-  reply?: ChatReply;
-  /** The files that have asked it and have been answered. */
-  tries: number;
-  error?: AttemptError;
-  /** The number of a file that asks it and has no replies yet. */
-  waitsIn?: number;
-}
-
 export const fileOf = (dir: string, kind: "requests" | "replies" | "errors", number: number): string =>
   join(dir, `${kind}-${number}.jsonl`);
 
-/** The outcomes by `custom_id`, and the number of the last file. */
-export async function readFolder(dir: string): Promise<{ outcomes: Map<string, Outcome>; last: number }> {
+/** Notes a submitted batch, so that a later process can go on with it. */
+export const noteOf = (dir: string, number: number): string => join(dir, `batch-${number}.json`);
+
+/** The numbers of the folder's files, in order. */
+export async function numbersIn(dir: string): Promise<number[]> {
   const names = await mkdir(dir, { recursive: true })
     .then(() => readdir(dir))
     .catch((cause: unknown) => {
       throw explainFileError("write", dir, cause);
     });
-  const numbersOf = (kinds: string): number[] =>
-    [
-      ...new Set(
-        names.flatMap((name) => new RegExp(`^(?:${kinds})-([1-9]\\d*)\\.jsonl$`).exec(name)?.[1] ?? []),
-      ),
-    ]
-      .map(Number)
-      .sort((a, b) => a - b);
-  const [asked, answered] = [numbersOf("requests"), numbersOf("replies|errors")];
-  const outcomes = new Map<string, Outcome>();
-  const outcomeOf = (id: string): Outcome =>
-    outcomes.set(id, outcomes.get(id) ?? { tries: 0 }).get(id) as Outcome;
-
-  for (const number of asked) {
-    for await (const { id } of linesOf(fileOf(dir, "requests", number))) {
-      if (answered.includes(number)) outcomeOf(id).tries++;
-      else outcomeOf(id).waitsIn = number;
-    }
-  }
-  for (const number of answered) {
-    for (const file of [fileOf(dir, "replies", number), fileOf(dir, "errors", number)].filter(existsSync)) {
-      let [fitting, others] = [0, 0];
-      for await (const { id, row } of linesOf(file, () => others++)) {
-        // Replies whose requests have been tidied away still count.
-        const fits = ("response" in row || "error" in row) && (outcomes.has(id) || !asked.includes(number));
-        if (!fits) others++;
-        else {
-          fitting++;
-          const outcome = outcomeOf(id);
-          if (!outcome.reply) Object.assign(outcome, outcomeIn(row));
-        }
-      }
-      // Taking them all for missing would pay for them again.
-      if (fitting === 0 && others > 0) {
-        throw new InputError(
-          `${file} answers no request of this folder. Replace it with the output file of the batch for requests-${number}.jsonl.`,
-        );
-      }
-    }
-  }
-  return { outcomes, last: Math.max(0, ...asked, ...answered) };
+  const numbers = names.flatMap(
+    (name) => /^(?:requests|replies|errors)-([1-9]\d*)\.jsonl$/.exec(name)?.[1] ?? [],
+  );
+  return [...new Set(numbers)].map(Number).sort((a, b) => a - b);
 }
 
-async function* linesOf(
-  file: string,
-  onOther = (): unknown => undefined,
-): AsyncIterable<{ id: string; row: Record<string, unknown> }> {
-  if ((await stat(file)).size === 0) return;
-  for await (const { row } of readRows(file, { onInvalid: onOther })) {
+/** Each request of one file, with the lines that answer it. They are undefined while the file has no replies. */
+export async function* exchangesIn(
+  dir: string,
+  number: number,
+): AsyncIterable<{ id: string; body: Line; answers?: Line[] }> {
+  const requests = fileOf(dir, "requests", number);
+  const files = [fileOf(dir, "replies", number), fileOf(dir, "errors", number)].filter(existsSync);
+  const answers = new Map<string, Line[]>();
+  const unmatched = new Map<string, Set<string>>();
+  for (const file of files) {
+    if ((await stat(file)).size === 0) continue;
+    const ids = new Set<string>();
+    for await (const { id, row } of linesOf(file)) {
+      if (!("response" in row || "error" in row)) continue;
+      ids.add(id);
+      answers.set(id, [...(answers.get(id) ?? []), row]);
+    }
+    if (ids.size > 0 || (await readFile(file, "utf8")).trim()) unmatched.set(file, ids);
+  }
+  for await (const { id, row } of existsSync(requests) ? linesOf(requests) : []) {
+    for (const [file, ids] of unmatched) if (ids.has(id)) unmatched.delete(file);
+    yield { id, body: Object(row.body), answers: files.length > 0 ? (answers.get(id) ?? []) : undefined };
+    answers.delete(id);
+  }
+  // Replies whose requests have been tidied away still count.
+  for (const [id, lines] of answers) yield { id, body: {}, answers: lines };
+  const [stray] = [...unmatched].filter(([, ids]) => ids.size === 0 || existsSync(requests));
+  // Taking them all for missing would pay for them again.
+  if (stray) {
+    throw new InputError(
+      `${stray[0]} answers no request of requests-${number}.jsonl. Replace it with the output file of that batch.`,
+    );
+  }
+}
+
+async function* linesOf(file: string): AsyncIterable<{ id: string; row: Line }> {
+  for await (const { row } of readRows(file, { onInvalid() {} })) {
     if (typeof row.custom_id === "string") yield { id: row.custom_id, row };
-    else onOther();
   }
 }
 
-const NO_SECRETS = {
-  headers: {},
-  cure: "",
-  redact: (text: string) => text,
-  redactReply: (json: object) => json,
-};
-
-/** OpenAI puts an error in the response's body or beside it; vLLM beside it, as text or as an object. */
-function outcomeIn({ response, error }: Record<string, unknown>): Pick<Outcome, "reply" | "error"> {
-  const { status_code, body } = Object(response);
-  const status = typeof status_code === "number" ? status_code : error ? 500 : 200;
-  const content = error ? (isRecord(error) && "error" in error ? error : { error }) : body;
-  const reply = { status, headers: new Headers(), text: JSON.stringify(content) ?? "" };
-  try {
-    const json = jsonOfReply({ request: {}, reply, model: "", credentials: NO_SECRETS });
-    return { reply: parseCompletion(json, usageIn(json)) };
-  } catch (fault) {
-    if (fault instanceof AttemptError) return { error: fault };
-    throw fault;
-  }
+/** Moves the second half of a file's requests to a new file. Gives its number, or undefined if there is only one request. */
+export async function halve(dir: string, number: number): Promise<number | undefined> {
+  const lines = (await readFile(fileOf(dir, "requests", number), "utf8")).split(/(?<=\n)/);
+  if (lines.length < 2) return undefined;
+  const next = Math.max(...(await numbersIn(dir))) + 1;
+  // After a kill between the two, the missing requests are written again. In the other order they would be paid twice.
+  await writeAtomically(fileOf(dir, "requests", number), lines.slice(0, lines.length >> 1));
+  await writeAtomically(fileOf(dir, "requests", next), lines.slice(lines.length >> 1));
+  return next;
 }
 
 /** Writes request lines into as many new files as the limits need. None appears before `commit`. */

@@ -1,21 +1,21 @@
-// Has one file of requests answered by OpenAI's Batch API. DIR/batch-N.json lets a later process go on with it.
-import { createReadStream } from "node:fs";
-import { readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+// Has files of requests answered by OpenAI's Batch API.
+import { createReadStream, existsSync } from "node:fs";
+import { readFile, rm, stat } from "node:fs/promises";
 import { OpenAI } from "openai";
 import { messageOf, RollgradeError } from "../../errors.js";
 import { openAtomicFile, writeAtomically } from "../../file-io.js";
 import { checkVersion, FORMAT_VERSIONS } from "../../formats.js";
 import { isRecord, tryParseJson } from "../../json.js";
 import { sleep, withOwnSignal } from "../../model/abort.js";
+import { ModelError } from "../../model/errors.js";
 import { type Credentials, credentialsFor } from "../../model/openai/credentials.js";
 import { addressOf } from "../../model/openai/endpoint.js";
 import type { ModelSettings } from "../../model/openai/options.js";
-import { fileOf } from "./folder.js";
+import { fileOf, halve, noteOf } from "./folder.js";
+import type { History } from "./history.js";
 
 export interface Submission {
   dir: string;
-  number: number;
   settings: ModelSettings;
   pollMs: number;
   signal?: AbortSignal;
@@ -24,7 +24,66 @@ export interface Submission {
 
 const ENDED = ["completed", "expired", "cancelled", "failed"];
 
-export async function submit(submission: Submission): Promise<void> {
+/** OpenAI fails such a batch, and Azure refuses to start it. Neither charges for it. */
+const OVER_THE_QUEUE = /token_limit_exceeded|enqueued.tokens?/i;
+const GO_ON = "Run the command again to go on; nothing is lost.";
+
+/** The server has not run the batch, and will not. */
+class NotRun extends Error {}
+
+/**
+ * Submits each file once the one before it has been read, so that the queue's limit holds, and nothing more is
+ * paid for after a cancel or a fault.
+ */
+export async function submitInTurn(
+  numbers: readonly number[],
+  history: History,
+  submission: Submission,
+): Promise<void> {
+  const { dir, onNotice } = submission;
+  const isSubmitted = (number: number): boolean => existsSync(noteOf(dir, number));
+  const queue = numbers.toSorted((a, b) => Number(isSubmitted(b)) - Number(isSubmitted(a)));
+  let tooManyBytes = Infinity;
+  for (let number = queue.shift(); number !== undefined; number = queue.shift()) {
+    const file = fileOf(dir, "requests", number);
+    const { size } = await stat(file);
+    const half = size >= tooManyBytes && !isSubmitted(number) && (await halve(dir, number));
+    if (half) {
+      queue.unshift(number, half);
+      continue;
+    }
+    const ending = await submit(number, submission);
+    if (ending instanceof NotRun) {
+      if (!OVER_THE_QUEUE.test(ending.message) || size >= tooManyBytes)
+        throw new RollgradeError(`The batch for ${file} stopped: ${ending.message}. ${GO_ON}`);
+      onNotice?.(`requests-${number}.jsonl is over the limit on enqueued tokens, so it is split.`);
+      tooManyBytes = size;
+      queue.unshift(number);
+      continue;
+    }
+    if (ending === "cancelled")
+      throw new RollgradeError(`The batch for ${file} was cancelled, so nothing more is submitted. ${GO_ON}`);
+
+    const known = history.refusedFields.size;
+    const fault = await history.read(number);
+    if (fault) {
+      const said = [
+        `The batch for ${file} stopped: ${fault.message.replace(/\.$/, "")}.`,
+        fault.details.cure,
+        GO_ON,
+      ];
+      throw new ModelError(fault.kind, said.filter(Boolean).join(" "));
+    }
+    if (history.refusedFields.size > known) {
+      // The next round writes them again, without the field.
+      for (const rest of queue) if (!isSubmitted(rest)) await rm(fileOf(dir, "requests", rest));
+      return;
+    }
+  }
+}
+
+/** Gives the status in which the batch ended, once its replies are saved. */
+async function submit(number: number, submission: Submission): Promise<string | NotRun> {
   const url = new URL([submission.settings.baseURL].flat()[0] as string);
   const credentials = credentialsFor(url, submission.settings);
   const client = new OpenAI({
@@ -44,16 +103,19 @@ export async function submit(submission: Submission): Promise<void> {
     },
   });
   try {
-    await withOwnSignal(submission.signal, (signal) =>
-      seeThrough(client, credentials, { ...submission, signal }),
+    return await withOwnSignal(submission.signal, (signal) =>
+      seeThrough(client, credentials, number, { ...submission, signal }),
     );
   } catch (error) {
     submission.signal?.throwIfAborted();
-    const cure =
-      Object(error).status === 401 ? credentials.cure : "Run the command again to go on; nothing is lost.";
+    const cure = Object(error).status === 401 ? credentials.cure : GO_ON;
     const said = credentials.redact(messageOf(error)).replace(/\.$/, "");
+    if (error instanceof NotRun) {
+      await rm(noteOf(submission.dir, number));
+      return new NotRun(said);
+    }
     throw new RollgradeError(
-      `The batch for ${fileOf(submission.dir, "requests", submission.number)} stopped: ${said}. ${cure}`,
+      `The batch for ${fileOf(submission.dir, "requests", number)} stopped: ${said}. ${cure}`,
     );
   }
 }
@@ -61,9 +123,10 @@ export async function submit(submission: Submission): Promise<void> {
 async function seeThrough(
   client: OpenAI,
   credentials: Credentials,
-  { dir, number, pollMs, signal, onNotice }: Submission,
-): Promise<void> {
-  const path = join(dir, `batch-${number}.json`);
+  number: number,
+  { dir, pollMs, signal, onNotice }: Submission,
+): Promise<string> {
+  const path = noteOf(dir, number);
   const note = (fields: object): Promise<void> =>
     writeAtomically(path, `${JSON.stringify({ formatVersion: FORMAT_VERSIONS.batch, ...fields })}\n`);
   const saved = Object(tryParseJson(await readFile(path, "utf8").catch(() => "")));
@@ -89,7 +152,9 @@ async function seeThrough(
     completion_window: "24h",
   } as const;
   // A retry could start it twice.
-  batchId ??= (await call((options) => client.batches.create(request, { ...options, maxRetries: 0 }))).id;
+  batchId ??= (
+    await call((options) => client.batches.create(request, { ...options, maxRetries: 0 })).catch(ifRefused)
+  ).id;
   await note({ fileId, batchId });
   onNotice?.(
     `Waiting for the batch ${batchId}, which answers requests-${number}.jsonl. It goes on if you stop this command.`,
@@ -102,9 +167,13 @@ async function seeThrough(
     batch = await look();
   }
   if (batch.status === "failed") {
-    await rm(path);
-    throw new Error(batch.errors?.data?.[0]?.message ?? "the server gave no reason");
+    const { code, message = "the server gave no reason" } = batch.errors?.data?.[0] ?? {};
+    throw new NotRun(code ? `[${code}] ${message}` : message);
   }
+  if (batch.status !== "completed" && !batch.output_file_id && !batch.error_file_id)
+    throw new NotRun(
+      `it ${batch.status === "expired" ? "expired" : "was cancelled"} before any request was answered`,
+    );
   const replies = await openAtomicFile(fileOf(dir, "replies", number));
   try {
     for (const id of [batch.output_file_id, batch.error_file_id]) {
@@ -116,6 +185,15 @@ async function seeThrough(
   } finally {
     await replies.discard();
   }
+  return batch.status;
+}
+
+/** After any other error the batch may have started, so its note must stay. */
+function ifRefused(error: unknown): never {
+  const { status, code } = Object(error);
+  throw [400, 404, 429].includes(status)
+    ? new NotRun(`${code ? `[${code}] ` : ""}${messageOf(error)}`)
+    : error;
 }
 
 function withoutKeys(line: string, credentials: Credentials): string {

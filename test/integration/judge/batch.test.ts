@@ -181,7 +181,15 @@ describe("a batch judge", () => {
 
 /** The routes of OpenAI's Batch API, scripted. A batch is done at the second look, unless `state.holds`. */
 async function batchApi(reply = fairly) {
-  const state = { files: [], batches: [], keys: new Set(), holds: false, losesReply: false };
+  const state = {
+    files: [],
+    batches: [],
+    keys: new Set(),
+    holds: false,
+    losesReply: false,
+    endOf: (_requests) => ({}),
+    mostRunning: 0,
+  };
   const server = createServer(async (request, response) => {
     const body = await buffer(request);
     const [, , kind, id] = request.url.split(/[/?]/);
@@ -194,6 +202,7 @@ async function batchApi(reply = fairly) {
     }
     if (request.method === "POST") {
       state.batches.push({ ...JSON.parse(body), id: String(state.batches.length), looks: 0 });
+      state.mostRunning = Math.max(state.mostRunning, state.batches.filter(({ looks }) => looks < 2).length);
       return state.losesReply ? response.destroy() : send(state.batches.at(-1));
     }
     const batch = state.batches[id];
@@ -203,6 +212,7 @@ async function batchApi(reply = fairly) {
       ...batch,
       status: isDone ? "completed" : "in_progress",
       output_file_id: isDone ? batch.input_file_id : null,
+      ...(isDone && state.endOf(linesOf(state.files[batch.input_file_id]))),
     });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -267,6 +277,120 @@ describe("with an address", () => {
     state.holds = false;
     expect([(await score()).rewards, state.batches.length, state.files.length]).toEqual([[1, 0], 1, 1]);
   });
+});
+
+describe("a batch is a call like any other", () => {
+  const fruits = (count) => rows(Array.from({ length: count }, (_, at) => `Pear number ${at}.`));
+  const failing = (status_code, error) => ({ response: { status_code, body: { error } } });
+  const EXPIRED = { response: null, error: { code: "batch_expired", message: "Not in time." } };
+
+  async function submitted(count, reply, options = {}) {
+    const { state, baseURL } = await batchApi(reply);
+    const { score } = setUp(fruits(count), { schedule: "combined" }, { baseURL, pollMs: 10, ...options });
+    return { state, score, all: Array(count).fill(0.9) };
+  }
+
+  it.each([
+    [
+      "no credit",
+      failing(429, { type: "insufficient_quota", message: "You exceeded your current quota." }),
+      /add credit/,
+    ],
+    ["an unknown model", failing(404, { code: "model_not_found", message: "No." }), /model name/],
+    ["a server that crashes on everything", failing(500, { message: "Oops." }), /Oops/],
+    [
+      "a context that nothing fits",
+      failing(400, { code: "context_length_exceeded", message: "No." }),
+      /context/,
+    ],
+    ["a batch that expires untouched", EXPIRED, /expired/],
+  ])("stops at once for %s, and recovers once that is mended", async (_, fault, message) => {
+    let isMended = false;
+    const { state, score, all } = await submitted(2, (request) => (isMended ? fairly(request) : fault));
+    for (const runs of [1, 2, 3, 4]) {
+      await expect(score()).rejects.toThrow(message);
+      expect(state.batches).toHaveLength(runs);
+    }
+    isMended = true;
+    expect((await score()).rewards).toEqual(all);
+  });
+
+  it.each([EXPIRED, undefined])(
+    "goes on while each batch answers some and leaves %j for the rest",
+    async (rest) => {
+      const { state, score, all } = await submitted(5, (request) =>
+        textOf(request).includes(`number ${state.batches.length - 1}.`) ? fairly(request) : rest,
+      );
+      state.endOf = () => ({ status: "expired" });
+      expect([(await score()).rewards, state.batches.length]).toEqual([all, 5]);
+    },
+  );
+
+  it("does without a refused temperature after one batch, and says so", async () => {
+    const refusal = failing(400, {
+      message: "Unsupported parameter: 'temperature' is not supported with this model.",
+    });
+    const { state, score, all } = await submitted(
+      4,
+      (request) => ("temperature" in request.body ? refusal : fairly(request)),
+      { maxFileRequests: 2 },
+    );
+    const { rewards, warnings } = await score();
+    expect([rewards, state.files.map((file) => file.includes("temperature"))]).toEqual([
+      all,
+      [true, false, false],
+    ]);
+    expect(warnings).toContainEqual(expect.objectContaining({ code: "request-changed" }));
+  });
+
+  it("does not take an error's quote of a response for the server's own words", async () => {
+    const { baseURL } = await batchApi((request) =>
+      textOf(request).includes("balance")
+        ? failing(400, { message: "Cannot parse: I have insufficient balance" })
+        : fairly(request),
+    );
+    const { score } = setUp(
+      rows(["A pear.", "I have insufficient balance"]),
+      { schedule: "combined" },
+      { baseURL, pollMs: 10 },
+    );
+    expect((await score()).results).toMatchObject([{ reward: 0.9 }, { failure: "rejected" }]);
+  });
+
+  it("splits a file that is over the limit on enqueued tokens, and sends the parts in turn", async () => {
+    const { state, score, all } = await submitted(8);
+    const errors = {
+      data: [{ code: "token_limit_exceeded", message: "Enqueued token limit reached for m." }],
+    };
+    let most = 0;
+    const answered = [];
+    state.endOf = (requests) => {
+      if (requests.length > most) return { status: "failed", errors };
+      answered.push(...requests.map(({ custom_id }) => custom_id));
+      return {};
+    };
+    await expect(score()).rejects.toThrow(/Enqueued token limit/);
+    most = 3;
+    expect([(await score()).rewards, answered.length, state.mostRunning]).toEqual([all, 8, 1]);
+  });
+
+  it.each([{}, { output_file_id: null }])(
+    "submits nothing after a cancel (%j), and keeps what was paid for",
+    async (output) => {
+      let isCancelled = true;
+      const { state, score, all } = await submitted(
+        4,
+        (request) => (isCancelled && !textOf(request).includes("number 0") ? undefined : fairly(request)),
+        { maxFileRequests: 2 },
+      );
+      state.endOf = () => (isCancelled ? { status: "cancelled", ...output } : {});
+      await expect(score()).rejects.toThrow(/cancelled/);
+      expect(state.batches).toHaveLength(1);
+      isCancelled = false;
+      expect((await score()).rewards).toEqual(all);
+      expect(state.files.slice(1).flatMap(linesOf)).toHaveLength("output_file_id" in output ? 4 : 3);
+    },
+  );
 });
 
 describe("--batch", () => {
