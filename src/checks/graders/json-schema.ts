@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import type { Ajv, AnySchema, CodeOptions, ErrorObject, Options } from "ajv";
+import type { _, Ajv, AnySchema, CodeKeywordDefinition, CodeOptions, ErrorObject, Options } from "ajv";
 import { messageOf } from "../../errors.js";
 import { isRecord } from "../../json.js";
 import { fieldError } from "../../rollout/columns.js";
@@ -37,12 +37,26 @@ function isMultiple(step: number, value: number): boolean {
   return Math.abs(times - Math.round(times)) <= 4 * Number.EPSILON * Math.abs(times);
 }
 
+/** In a loop, Ajv lets an empty array take the verdict that `contains` gave the array before it. */
+function mendContains(ajv: Ajv, code: typeof _): void {
+  const contains = ajv.getKeyword("contains") as CodeKeywordDefinition;
+  ajv.removeKeyword("contains").addKeyword({
+    ...contains,
+    code(context) {
+      const min = (context.it.opts.next ? context.parentSchema.minContains : undefined) ?? 1;
+      context.setParams({ min });
+      if (min > 0) context.fail(code`${context.data}.length === 0`);
+      contains.code(context);
+    },
+  });
+}
+
 function createAjv(draft: Draft): Ajv {
   // Loaded here and not imported, so that only a rubric with a schema pays for it, and can be refused at once.
   const load = createRequire(import.meta.url);
   const ajv: Ajv = new (load(DRAFTS[draft]).default)(OPTIONS);
   load("ajv-formats").default(ajv, { keywords: false });
-  if (draft !== "04") ajv.removeKeyword("id");
+  if (draft !== "04") mendContains(ajv.removeKeyword("id"), load("ajv")._);
   return ajv.removeKeyword("multipleOf").addKeyword({
     keyword: "multipleOf",
     type: "number",
@@ -94,7 +108,7 @@ export function compileSchema(given: unknown, field: string): SchemaCheck {
   // Under `$async`, Ajv would answer with a promise, which would pass for a yes.
   const {
     $schema,
-    $async: _,
+    $async: _async,
     ...rules
   }: Record<string, unknown> = isRecord(given) ? given : { allOf: [given] };
   const errors: unknown[] = [];

@@ -7,6 +7,7 @@ import { validate } from "../../../validate.js";
 import { isMissing } from "../../example.js";
 import { cited, type Grade, type Grader } from "../grader.js";
 import { LanguageIdentifier } from "../language/identifier.js";
+import { assistantTexts } from "../turns.js";
 import { INSTRUCTIONS, type Instruction } from "./instructions.js";
 
 const IDS = "info.instruction_id_list";
@@ -35,12 +36,14 @@ function instructionsOf({ instruction_id_list: givenIds, kwargs: givenKwargs }: 
   });
 }
 
-function grade(answer: string, instructions: readonly Instruction[]): Grade {
+function grade(turns: readonly string[], instructions: readonly Instruction[]): Grade {
   // An invisible character could otherwise hide a forbidden word, or change the count of words.
-  const text = withPlainBlanks(answer);
-  const isEmpty = text.trim() === "";
+  const texts = turns.map(withPlainBlanks);
+  const answer = texts.at(-1) ?? "";
+  const all = texts.join("\n");
+  const isEmpty = answer.trim() === "";
   const criteria = instructions.map((instruction) => {
-    const reason = isEmpty ? "the answer is empty" : instruction.faultOf(text);
+    const reason = isEmpty ? "the answer is empty" : instruction.faultOf(instruction.forbids ? all : answer);
     return reason ? { text: instruction.text, score: 0, reason } : { text: instruction.text, score: 1 };
   });
   const broken = criteria.filter(({ score }) => score === 0);
@@ -59,7 +62,7 @@ export const ifevalCheck = defineCheck({
     const instructions = instructionsOf(info);
     return instructions.length > 0 ? instructions : missing(IDS);
   },
-  score: ({ answer }, instructions: Instruction[]) => grade(answer, instructions),
+  score: (subject, instructions: Instruction[]) => grade(assistantTexts(subject), instructions),
 });
 
 export const ifevalGrader: Grader<Record<never, never>> = {
@@ -70,7 +73,7 @@ export const ifevalGrader: Grader<Record<never, never>> = {
       await LanguageIdentifier.load();
       const instructions = instructionsOf(info);
       if (instructions.length === 0) return { status: "skipped", reason: `there is no ${IDS}` };
-      return grade(answer, instructions);
+      return grade([answer], instructions);
     },
     isAsync: true,
   }),

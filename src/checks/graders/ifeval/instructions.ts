@@ -28,6 +28,8 @@ type Fault = string | undefined;
 /** One instruction with its arguments filled in. */
 export interface Instruction {
   text: string;
+  /** It forbids something, so it holds for every turn, and not only for the answer. */
+  forbids?: boolean;
   /** How an answer breaks it, if it does. */
   faultOf(answer: string): Fault;
 }
@@ -60,6 +62,7 @@ function counted(
 ): Instruction {
   return {
     text: `Has ${bound} ${wanted} ${things}`,
+    forbids: bound === "less than",
     faultOf(answer) {
       const count = countOf(answer);
       const kept = { "less than": count < wanted, "at least": count >= wanted, exactly: count === wanted };
@@ -84,6 +87,7 @@ function languageFault(answer: string, code: string): Fault {
 function englishIn(letters: string, isRightCase: (answer: string) => boolean): Instruction {
   return {
     text: `Is in English, in ${letters}`,
+    forbids: true,
     faultOf: (answer) => (isRightCase(answer) ? languageFault(answer, "en") : `it is not all in ${letters}`),
   };
 }
@@ -175,6 +179,7 @@ export const INSTRUCTIONS: Readonly<Record<string, InstructionReader>> = {
   })),
   "keywords:forbidden_words": kind({ forbidden_words: phrases }, ({ forbidden_words: words }) => ({
     text: `Does not use ${listed(words)}`,
+    forbids: true,
     faultOf(answer) {
       const source = `(?<!${WORD_CHARACTER})(?:${words.map(escapeRegExp).join("|")})(?!${WORD_CHARACTER})`;
       const used = new RegExp(source, "iu").exec(answer)?.[0];
@@ -190,6 +195,7 @@ export const INSTRUCTIONS: Readonly<Record<string, InstructionReader>> = {
 
   "language:response_language": kind({ language }, (k) => ({
     text: `Is in ${nameOf(k.language)}`,
+    forbids: true,
     faultOf: (answer) => languageFault(answer, k.language),
   })),
 
@@ -214,9 +220,10 @@ export const INSTRUCTIONS: Readonly<Record<string, InstructionReader>> = {
     counted(k.relation, k.num_words, "words", countWordRuns),
   ),
 
-  "punctuation:no_comma": kind({}, () =>
-    tested("Has no comma", "it has one", (answer) => !answer.includes(",")),
-  ),
+  "punctuation:no_comma": kind({}, () => ({
+    ...tested("Has no comma", "it has one", (answer) => !answer.includes(",")),
+    forbids: true,
+  })),
 
   "startend:end_checker": kind({ end_phrase: phrase }, (k) =>
     tested(`Ends with ${cited(k.end_phrase)}`, "it ends otherwise", (answer) =>

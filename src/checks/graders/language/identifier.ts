@@ -50,6 +50,12 @@ function unlisted({ script, text }: Passage): string | undefined {
   return new Set(small).size > 1 && small.length >= words.length * 0.12 ? language : undefined;
 }
 
+function without(given: ReadonlySet<string>, { script, text, size }: Passage): Passage {
+  const words = text.split(" ");
+  const rest = words.filter((word) => !given.has(word.toLowerCase()));
+  return { script, text: rest.join(" "), size: (size * rest.join("").length) / words.join("").length };
+}
+
 /** Tells languages by their script where that is enough, and otherwise by the n-grams of the `eld` package. */
 export class LanguageIdentifier {
   static #loaded: LanguageIdentifier | undefined;
@@ -88,8 +94,10 @@ export class LanguageIdentifier {
     const best = fits[0]?.fit ?? 0;
     const lacking = unlisted(passage);
     if (lacking && (script !== "Latin" || best < fit)) return { languages: [lacking], isSure: true };
-    // Gibberish, or a language that is not known. A word or two may simply be rare.
-    if (best < fit / 2 && size > AMPLE_SIZE / 2) return { languages: [], isSure: false };
+    // A few names and nouns, as between the figures of a sum, fit no language well.
+    if (size <= AMPLE_SIZE / 2 && best < fit * 0.75) return { languages: [...candidates], isSure: false };
+    // Gibberish, or a language that is not known.
+    if (best < fit / 2) return { languages: [], isSure: false };
     const least = best * (1 - margin * Math.min(Math.max(AMPLE_SIZE / size, 1), 3));
     const near = fits.filter((each) => each.fit >= least).map(({ code }) => code);
     const isSure = best >= fit && (fits[1]?.fit ?? 0) < best * (1 - margin);
@@ -98,13 +106,17 @@ export class LanguageIdentifier {
     return { languages: script === "Devanagari" && !isSure ? [...languages, "ne"] : languages, isSure };
   }
 
-  /** The share of the letters that may be in `language`. Undefined if there are no words. */
-  shareOf({ passages, asides }: Wording, language: string): Share | undefined {
+  /**
+   * The share of the letters that may be in `language`. Undefined if there are no words.
+   * `given` holds words that are known to be at home in it, such as the names and terms of the request.
+   */
+  shareOf({ passages, asides }: Wording, language: string, given?: ReadonlySet<string>): Share | undefined {
     if (passages.length + asides.length === 0) return undefined;
     const others = new Map<string | undefined, number>();
     const isOwn = (passage: Passage): boolean => {
       const { languages, isSure } = this.guess(passage);
       if (languages.includes(language)) return true;
+      if (given && !isSure && this.guess(without(given, passage)).languages.includes(language)) return true;
       const other = isSure ? languages[0] : undefined;
       others.set(other, (others.get(other) ?? 0) + passage.size);
       return false;

@@ -1,13 +1,15 @@
 import { z } from "zod";
-import type { ParsedText } from "../../../detect/detectors.js";
+import { type ParsedText, readText } from "../../../detect/detectors.js";
 import { tryParseJson } from "../../../json.js";
-import { defineCheck, type Skip, skipped } from "../../../reward/check-type.js";
+import { defineCheck, type Example, type Finding, type Skip, skipped } from "../../../reward/check-type.js";
 import { fieldError } from "../../../rollout/columns.js";
+import { systemPromptOf, textOf } from "../../../rollout/rollout.js";
 import { cited, type Grade, type Grader } from "../grader.js";
+import { assistantTexts } from "../turns.js";
 import { LanguageIdentifier, type Share } from "./identifier.js";
 import { CODES, languageCode, nameOf, scriptOf } from "./languages.js";
 import { shownProse, wordingOf } from "./passages.js";
-import { asksForData, asksForOther, languageOfRequest } from "./request.js";
+import { asksForData, asksForOther, languageOfRequest, maySetOther } from "./request.js";
 
 const options = {
   language: z
@@ -48,35 +50,55 @@ function settingsOf({ language: given, wordless }: z.output<z.ZodObject<typeof o
   return { named, wordless };
 }
 
-function languageWanted(request: string): string | Skip {
-  const language = languageOfRequest(request, LanguageIdentifier.loaded);
-  if (!language) return skipped("the request's language cannot be told");
-  return asksForOther(request, language) ? skipped("the request may ask for another language") : language;
+interface Target {
+  language: string;
+  /** The request's own words, if it is in that language. */
+  given?: Set<string>;
 }
 
-/** Grades the answers to one request. Its language is told on first use, when the identifier has loaded. */
-function graderFor(
-  request: string,
-  { named, wordless }: Settings,
-): (answer: string, parsed: ParsedText) => Grade {
-  let language: string | Skip | undefined = named;
-  const wantsData = asksForData(request);
-  return (answer, parsed) => {
-    language ??= languageWanted(request);
-    if (typeof language !== "string") return language as Grade;
-    const wording = wordingOf(shownProse(parsed), scriptOf(language));
-    const isData =
-      wording.passages.length === 0 &&
-      (parsed.code().length > 0 || !/\p{L}/u.test(answer) || tryParseJson(answer) !== undefined);
-    if (isData && wantsData && !parsed.isEmpty())
-      return { score: 1, reason: "it is the data that was asked for" };
-    const share = LanguageIdentifier.loaded.shareOf(wording, language);
-    if (share) return gradeShare(share, nameOf(language));
-    return {
-      score: wordless,
-      reason: `the answer has no words, in ${nameOf(language)} or any other language`,
-    };
-  };
+function targetOf({ prompt, request }: Example, named: string | undefined): Target | Skip {
+  const identifier = LanguageIdentifier.loaded;
+  const spoken = languageOfRequest(request, identifier);
+  const language = named ?? spoken;
+  if (!language) return skipped("the request's language cannot be told");
+  if (!named) {
+    const asked =
+      typeof prompt === "string" ? [prompt] : prompt.filter(({ role }) => role === "user").map(textOf);
+    if (asked.some((text) => asksForOther(text, language))) {
+      return skipped("the request may ask for another language");
+    }
+    const system = systemPromptOf(prompt);
+    if (system && maySetOther(system, language, languageOfRequest(system, identifier))) {
+      return skipped("the system prompt may set another language");
+    }
+  }
+  return language === spoken
+    ? { language, given: new Set(request.toLowerCase().match(/[\p{L}\p{M}]+/gu)) }
+    : { language };
+}
+
+interface Prepared extends Settings {
+  example: Example;
+  /** Found at the first score, since the identifier must have loaded. */
+  target?: Target | Skip;
+}
+
+function grade(answer: string, turns: ParsedText[], prepared: Prepared): Finding {
+  const { example, named, wordless } = prepared;
+  prepared.target ??= targetOf(example, named);
+  if ("status" in prepared.target) return prepared.target;
+  const { language, given } = prepared.target;
+  const wording = wordingOf(turns.map(shownProse).join("\n"), scriptOf(language));
+  const parsed = turns.at(-1) as ParsedText;
+  const isData =
+    wording.passages.length === 0 &&
+    (parsed.code().length > 0 || !/\p{L}/u.test(answer) || tryParseJson(answer) !== undefined);
+  if (isData && asksForData(example.request) && !parsed.isEmpty()) {
+    return { score: 1, reason: "it is the data that was asked for" };
+  }
+  const share = LanguageIdentifier.loaded.shareOf(wording, language, given);
+  if (share) return gradeShare(share, nameOf(language));
+  return { score: wordless, reason: `the answer has no words, in ${nameOf(language)} or any other language` };
 }
 
 export const languageCheck = defineCheck({
@@ -85,8 +107,13 @@ export const languageCheck = defineCheck({
   options,
   setup: settingsOf,
   load: LanguageIdentifier.load,
-  prepare: ({ request }, settings) => ({ grade: graderFor(request, settings) }),
-  score: ({ answer, parsed }, { grade }) => grade(answer, parsed),
+  prepare: (example, settings): Prepared => ({ ...settings, example }),
+  score(subject, prepared: Prepared) {
+    const earlier = assistantTexts(subject)
+      .slice(0, -1)
+      .map((text) => readText(text));
+    return grade(subject.answer, [...earlier, subject.parsed], prepared);
+  },
   display: { scale: { min: 0, max: 1 } },
 });
 
@@ -98,7 +125,10 @@ export const languageGrader: Grader<typeof options> = {
       isAsync: true,
       async grade({ answer, parsed, request }) {
         await LanguageIdentifier.load();
-        return graderFor(request, settings)(answer, parsed);
+        return grade(answer, [parsed], {
+          ...settings,
+          example: { prompt: request, request, info: {} },
+        }) as Grade;
       },
       display: { scale: { min: 0, max: 1 } },
     };

@@ -12,23 +12,47 @@ const ENGLISH_QUESTION = /\b(?:what|who|how|why|explain|define|summari[sz]e|plea
 const TRANSLATE = /translat|übersetz|tradu[cziç]|перев[еео]д|перевест|翻[译譯訳]|[英和]訳|英文|中文|번역/i;
 const askingPatterns = new Map<string, RegExp>();
 
+const englishNames = (codes: readonly string[]): string =>
+  [...codes.map((code) => nameOf(code)), "Bengali", "Mandarin", "Farsi"].join("|");
+
+/** Russian and its like decline a language's name, so its ending is left open. */
+const stemsOf = (names: readonly string[]): string =>
+  `(?<!\\p{sc=Latin})(?:${names.map((name) => name.replace(/(?<=[а-яі]{4})[а-яі]{2}$/, "")).join("|")})`;
+
 /** Whether a request may be asking for an answer in a language other than its own. */
 export function asksForOther(request: string, spoken: string): boolean {
   let pattern = askingPatterns.get(spoken);
   if (!pattern) {
     const others = CODES.filter((code) => code !== spoken);
-    const english = [...others.map((code) => nameOf(code)), "Bengali", "Mandarin", "Farsi"].join("|");
+    const english = englishNames(others);
     const sources = [
       `\\b(?:in|into|to|using|use|only|speak) (?:\\w+ )?(?:${english})\\b(?! (?!only|lang|please|and|with|for|about)[a-z]{4})`,
       `\\b(?:${english}) (?:language|version|only)`,
     ];
-    // Russian and its like decline the name, so its ending is left open.
-    const stems = others.map((code) => nameOf(code, spoken).replace(/(?<=[а-яі]{4})[а-яі]{2}$/, ""));
-    if (spoken !== "en") sources.push(`(?<!\\p{sc=Latin})(?:${stems.join("|")})`);
+    if (spoken !== "en") sources.push(stemsOf(others.map((code) => nameOf(code, spoken))));
     pattern = new RegExp(sources.join("|"), "iu");
     askingPatterns.set(spoken, pattern);
   }
   return TRANSLATE.test(request) || pattern.test(request);
+}
+
+const namingPatterns = new Map<string, RegExp[]>();
+
+/** Whether a system prompt in `spoken` may set a language other than `wanted`. There are many ways to, so any name counts. */
+export function maySetOther(system: string, wanted: string, spoken = "en"): boolean {
+  const key = `${wanted} ${spoken}`;
+  let patterns = namingPatterns.get(key);
+  if (!patterns) {
+    const others = CODES.filter((code) => code !== wanted);
+    const names = others.flatMap((code) => [
+      nameOf(code, code),
+      ...(spoken === "en" ? [] : [nameOf(code, spoken)]),
+    ]);
+    // In English the capital tells Polish from polish.
+    patterns = [new RegExp(`\\b(?:${englishNames(others)})\\b`), new RegExp(stemsOf(names), "iu")];
+    namingPatterns.set(key, patterns);
+  }
+  return asksForOther(system, wanted) || patterns.some((pattern) => pattern.test(system));
 }
 
 function mainScript(passages: readonly Passage[]): string | undefined {
