@@ -3,6 +3,7 @@ import type { _, Ajv, AnySchema, CodeKeywordDefinition, CodeOptions, ErrorObject
 import { messageOf } from "../../errors.js";
 import { isRecord } from "../../json.js";
 import { fieldError } from "../../rollout/columns.js";
+import { clip } from "../../text.js";
 import { Pattern } from "./pattern.js";
 
 /** Says how a value first departs from a schema, if it does. It may be slow: set a time limit. */
@@ -86,7 +87,7 @@ function faultOf(errors: ErrorObject[] | null | undefined, whole: string): strin
   // The last is the keyword that decided; those before it are branches that were tried.
   const { instancePath, message, params } = errors?.at(-1) ?? {};
   const extra = params?.additionalProperty ?? params?.unevaluatedProperty;
-  const named = extra === undefined ? "" : ` (${String(extra).slice(0, 60)})`;
+  const named = extra === undefined ? "" : ` (${clip(String(extra), 60)})`;
   return `${instancePath?.slice(-100) || whole} ${message}${named}`;
 }
 

@@ -34,7 +34,7 @@ export const repetitionCheck = defineCheck({
   description: "Scores the share of the answer's runs of words that are distinct.",
   options: { n: z.int().min(1).max(100).default(3).describe("The words in a run.") },
   score: (subject, { n }) =>
-    assistantTexts(subject)
+    [...new Set([subject.answer, ...assistantTexts(subject)])]
       .map((text) => grade(text, n))
       .reduce((worst, each) => (each.score < worst.score ? each : worst)),
   display: { scale: { min: 0, max: 1 } },

@@ -1,7 +1,7 @@
 import type { Subject } from "../../reward/subject.js";
+import { withoutTrailingTokens } from "../../rollout/templates.js";
 
-/** The text of every assistant turn, with the answer last. */
-export function assistantTexts({ turns, answer }: Subject): string[] {
-  const own = turns.filter(({ role }) => role === "assistant");
-  return [...own.slice(0, -1).map(({ text }) => text), answer];
+/** The whole text of every assistant turn that has any. A check that forbids something reads these. */
+export function assistantTexts({ turns }: Subject): string[] {
+  return turns.flatMap(({ role, text }) => (role === "assistant" && withoutTrailingTokens(text)) || []);
 }

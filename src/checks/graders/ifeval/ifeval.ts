@@ -36,14 +36,15 @@ function instructionsOf({ instruction_id_list: givenIds, kwargs: givenKwargs }: 
   });
 }
 
-function grade(turns: readonly string[], instructions: readonly Instruction[]): Grade {
+function grade(given: string, turns: string, instructions: readonly Instruction[]): Grade {
   // An invisible character could otherwise hide a forbidden word, or change the count of words.
-  const texts = turns.map(withPlainBlanks);
-  const answer = texts.at(-1) ?? "";
-  const all = texts.join("\n");
+  const answer = withPlainBlanks(given);
+  const all = turns === given ? undefined : withPlainBlanks(turns);
   const isEmpty = answer.trim() === "";
   const criteria = instructions.map((instruction) => {
-    const reason = isEmpty ? "the answer is empty" : instruction.faultOf(instruction.forbids ? all : answer);
+    const reason = isEmpty
+      ? "the answer is empty"
+      : (instruction.faultOf(answer) ?? (all && instruction.forbids && instruction.faultOf(all)));
     return reason ? { text: instruction.text, score: 0, reason } : { text: instruction.text, score: 1 };
   });
   const broken = criteria.filter(({ score }) => score === 0);
@@ -62,7 +63,8 @@ export const ifevalCheck = defineCheck({
     const instructions = instructionsOf(info);
     return instructions.length > 0 ? instructions : missing(IDS);
   },
-  score: (subject, instructions: Instruction[]) => grade(assistantTexts(subject), instructions),
+  score: (subject, instructions: Instruction[]) =>
+    grade(subject.answer, assistantTexts(subject).join("\n"), instructions),
 });
 
 export const ifevalGrader: Grader<Record<never, never>> = {
@@ -73,7 +75,7 @@ export const ifevalGrader: Grader<Record<never, never>> = {
       await LanguageIdentifier.load();
       const instructions = instructionsOf(info);
       if (instructions.length === 0) return { status: "skipped", reason: `there is no ${IDS}` };
-      return grade([answer], instructions);
+      return grade(answer, answer, instructions);
     },
     isAsync: true,
   }),

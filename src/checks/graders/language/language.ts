@@ -83,13 +83,13 @@ interface Prepared extends Settings {
   target?: Target | Skip;
 }
 
-function grade(answer: string, turns: ParsedText[], prepared: Prepared): Finding {
+function grade(parsed: ParsedText, prepared: Prepared): Finding {
   const { example, named, wordless } = prepared;
   prepared.target ??= targetOf(example, named);
   if ("status" in prepared.target) return prepared.target;
   const { language, given } = prepared.target;
-  const wording = wordingOf(turns.map(shownProse).join("\n"), scriptOf(language));
-  const parsed = turns.at(-1) as ParsedText;
+  const wording = wordingOf(shownProse(parsed), scriptOf(language));
+  const answer = parsed.text;
   const isData =
     wording.passages.length === 0 &&
     (parsed.code().length > 0 || !/\p{L}/u.test(answer) || tryParseJson(answer) !== undefined);
@@ -109,10 +109,12 @@ export const languageCheck = defineCheck({
   load: LanguageIdentifier.load,
   prepare: (example, settings): Prepared => ({ ...settings, example }),
   score(subject, prepared: Prepared) {
-    const earlier = assistantTexts(subject)
-      .slice(0, -1)
-      .map((text) => readText(text));
-    return grade(subject.answer, [...earlier, subject.parsed], prepared);
+    const alone = grade(subject.parsed, prepared);
+    const turns = assistantTexts(subject).join("\n\n");
+    if (turns === subject.answer) return alone;
+    // Other turns can cost an answer its score, but cannot earn it one.
+    const together = grade(readText(turns), prepared);
+    return (together.score ?? 1) < (alone.score ?? 0) ? together : alone;
   },
   display: { scale: { min: 0, max: 1 } },
 });
@@ -123,9 +125,9 @@ export const languageGrader: Grader<typeof options> = {
     const settings = settingsOf(given);
     return {
       isAsync: true,
-      async grade({ answer, parsed, request }) {
+      async grade({ parsed, request }) {
         await LanguageIdentifier.load();
-        return grade(answer, [parsed], {
+        return grade(parsed, {
           ...settings,
           example: { prompt: request, request, info: {} },
         }) as Grade;

@@ -2,7 +2,7 @@
 import { isRecord, parseJson, tryParseJson } from "../../../json.js";
 import type { Turn } from "../../../reward/subject.js";
 import { fieldError, jsonCell } from "../../../rollout/columns.js";
-import { takeHermesCalls } from "../../../rollout/tool-calls.js";
+import { type ToolCall, takeHermesCalls } from "../../../rollout/tool-calls.js";
 
 export interface Call {
   name: string;
@@ -71,31 +71,16 @@ export function expectedCalls(given: unknown, field: string): Call[] {
   return calls.map((call) => expectedCall(call, field));
 }
 
-/** The result of each of a turn's calls: by its id, or else by its place. */
-function resultsOf(turns: readonly Turn[], at: number): (Turn | undefined)[] {
-  const results: Turn[] = [];
-  for (let next = at + 1; turns[next] && turns[next]?.role !== "assistant"; next++) {
-    if (/^(?:tool|function)$/.test(turns[next]?.role ?? "")) results.push(turns[next] as Turn);
-  }
-  const byId = new Map(results.map((result) => [Object(result).callId, result]));
-  return (turns[at] as Turn).toolCalls.map((call, place) =>
-    Object(call).id && !byId.has(undefined) && byId.size === results.length
-      ? byId.get(Object(call).id)
-      : results[place],
-  );
-}
+const hasFailed = ({ result }: ToolCall): boolean =>
+  result !== undefined && (result.isError || /^\s*error\b/i.test(result.text));
 
-const hasFailed = (result: Turn | undefined): boolean =>
-  result !== undefined && (Object(result).isError === true || /^\s*error\b/i.test(result.text));
-
+/** A `<tool_call>` that cannot be read is a call without a name, or it would pass for no call. */
 export function madeCalls(turns: readonly Turn[], withFailed: boolean): Call[] {
-  return turns.flatMap(({ role, text, toolCalls }, at): Call[] => {
+  return turns.flatMap(({ role, text, toolCalls }): Call[] => {
     if (role !== "assistant") return [];
-    // Or a call that is written badly would pass for none.
     if (toolCalls.length === 0) return text.includes("<tool_call>") ? [{ name: "", arguments: text }] : [];
-    const results = withFailed ? [] : resultsOf(turns, at);
     return toolCalls
-      .filter((_, place) => !hasFailed(results[place]))
+      .filter((call) => withFailed || !hasFailed(call))
       .map((call) => ({ name: call.name, arguments: argumentsIn(call.arguments) }));
   });
 }

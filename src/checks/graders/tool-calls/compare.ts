@@ -1,6 +1,7 @@
 // How near one call comes to the one that was expected.
 import { isRecord } from "../../../json.js";
 import { asText } from "../../../rollout/tool-calls.js";
+import { clip } from "../../../text.js";
 import { type Call, Untyped } from "./calls.js";
 
 export interface Likeness {
@@ -20,10 +21,7 @@ const looseText = (text: string): string =>
     .replaceAll("'", '"')
     .toLowerCase();
 
-function shown(value: unknown): string {
-  const text = asText([value]).slice(1, -1);
-  return text.length > 80 ? `${text.slice(0, 80).replace(/[\ud800-\udbff]$/, "")}…` : text;
-}
+const shown = (value: unknown): string => clip(asText([value]).slice(1, -1), 80);
 
 function equals(given: unknown, wanted: unknown, alternatives: boolean): boolean {
   const value = given instanceof Untyped ? (typeof wanted === "string" ? given.text : given.toJSON()) : given;
