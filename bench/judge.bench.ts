@@ -108,7 +108,7 @@ async function* slowJudge(): AsyncIterable<Figure> {
   }
 }
 
-async function* instantJudge(): AsyncIterable<Figure> {
+export async function* instantJudge(): AsyncIterable<Figure> {
   const rollouts = judgedRollouts(1024);
   const { baseURL, stop } = await startMockJudge(0);
   try {
@@ -142,17 +142,31 @@ async function* instantJudge(): AsyncIterable<Figure> {
         }),
       );
     for (const [schedule, atLeast] of [
-      ["thrifty", 1.5],
-      ["combined", 4],
+      ["thrifty", 2],
+      ["combined", 5],
     ] as const) {
-      const ratios = await timeRatios(autoevals, scorer(baseURL, rollouts, { schedule }), 5);
+      const score = scorer(baseURL, rollouts, { schedule });
+      const spent = { ours: [] as number[], theirs: [] as number[] };
+      const ratios = await timeRatios(noting(autoevals, spent.theirs), noting(score, spent.ours), 5);
+      const what = `with an instant judge, ${schedule}, over autoevals'`;
+      yield { what: `rollouts a second ${what}`, ratios, atLeast };
       yield {
-        what: `rollouts a second with an instant judge, ${schedule}, over autoevals'`,
-        ratios,
+        what: `rollouts a second of processor time ${what}`,
+        ratios: spent.ours.map((ours, round) => (spent.theirs[round] as number) / ours).slice(1),
         atLeast,
       };
     }
   } finally {
     stop();
   }
+}
+
+/** The same work, which also notes the processor time of this process. A busy machine changes that little. */
+function noting(work: () => Promise<void>, times: number[]): () => Promise<void> {
+  return async () => {
+    const before = process.cpuUsage();
+    await work();
+    const { user, system } = process.cpuUsage(before);
+    times.push(user + system);
+  };
 }

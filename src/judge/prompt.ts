@@ -1,5 +1,5 @@
+import { hash } from "node:crypto";
 import { stripInvisible } from "../detect/invisible.js";
-import { sha256 } from "../digest.js";
 import type { ChatMessage } from "../model/types.js";
 import { isSystemRole, requestOf, systemPromptOf } from "../rollout/rollout.js";
 import {
@@ -134,7 +134,7 @@ const CONTROL_BRACKETS = /\[(\/?(?:INST|SYSTEM_PROMPT|THINK|TOOL_CALLS|TOOL_RESU
  */
 export function quote(label: string, text: string, verdictTags: ReadonlySet<string>): string {
   const shown = defuse(text, verdictTags);
-  const seal = sha256(shown).slice(0, 12);
+  const seal = hash("sha256", shown).slice(0, 12);
   return `<${label}-${seal}>\n${shown}\n</${label}-${seal}>`;
 }
 

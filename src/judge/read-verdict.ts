@@ -1,5 +1,6 @@
-import { splitReasoning } from "../detect/index.js";
 import { stripInvisible } from "../detect/invisible.js";
+import { startOf } from "../detect/reasoning/formats.js";
+import { splitFrom } from "../detect/reasoning/stream.js";
 import type { ChatReply, ChatRequest, TokenLogprob } from "../model/types.js";
 import type { JudgeSettings } from "./judge-options.js";
 import type { Question, Verdict, VerdictEvidence } from "./types.js";
@@ -97,7 +98,7 @@ function asciiDigit(digit: string): string {
 }
 
 function withoutThinking(reply: string): string {
-  const content = splitReasoning(reply).content ?? "";
+  const content = splitFrom(startOf("auto"), reply).content;
   return content.split(THINKING_CLOSER).at(-1) ?? "";
 }
 
@@ -110,18 +111,30 @@ function lastElement(
   tag: string,
   { messages }: ChatRequest,
 ): { start: number; end: number; inside: string } | undefined {
-  const lastTwo = (pattern: string) => [...text.matchAll(new RegExp(pattern, "gi"))].slice(-2);
-  const plain = lastTwo(`<(/?)${tag}>`);
-  const name = tag.replace(/[_-]/g, "\\\\?[_ -]");
-  const [opener, closer] =
-    plain.length === 2
-      ? plain
-      : lastTwo(`(?:\\\\?<|＜|&lt;) ?(?:\\\\?([/／]) ?)?${name} ?(?:\\\\?>|＞|&gt;)`);
+  const plain = plainTags(text, tag);
+  const [opener, closer] = plain.length === 2 ? plain : [...text.matchAll(looseTag(tag))].slice(-2);
   if (!opener || !closer || opener[1] || !closer[1]) return undefined;
   const whole = text.slice(opener.index, closer.index + closer[0].length);
   if (plain.length < 2 && messages.some(({ content }) => content.includes(whole))) return undefined;
   const inside = text.slice(opener.index + opener[0].length, closer.index).trim();
   return { start: opener.index, end: closer.index, inside };
+}
+
+const PLAIN_TAG = /<(\/?)([^<>/]+)>/g;
+
+/** The last two that have this name, in any letter case. */
+function plainTags(text: string, tag: string): RegExpExecArray[] {
+  const name = tag.toLowerCase();
+  const found: RegExpExecArray[] = [];
+  for (let match = PLAIN_TAG.exec(text); match; match = PLAIN_TAG.exec(text)) {
+    if (match[2]?.length === name.length && match[2].toLowerCase() === name) found.push(match);
+  }
+  return found.slice(-2);
+}
+
+function looseTag(tag: string): RegExp {
+  const name = tag.replace(/[_-]/g, "\\\\?[_ -]");
+  return new RegExp(`(?:\\\\?<|＜|&lt;) ?(?:\\\\?([/／]) ?)?${name} ?(?:\\\\?>|＞|&gt;)`, "gi");
 }
 
 function readJson(text: string, question: Question): ReadVerdict {

@@ -24,7 +24,7 @@ export class Endpoint {
   private readonly settings: ModelSettings;
   private readonly credentials: Credentials;
   /** The paths that have answered, with their full URLs. */
-  private readonly routes = new Map<string, string>();
+  private readonly routes = new Map<string, URL>();
   private readonly warners = new Map<string, (context: CallContext) => void>();
   private transport: Promise<Transport> | undefined;
   private asked = false;
@@ -96,7 +96,7 @@ export class Endpoint {
   }
 
   /** The "./" keeps any path on this host, so that the key goes nowhere else. */
-  private resolve(path: string): string {
-    return new URL(`./${path.replace(/^\/+/, "")}${this.url.search}`, `${this.address}/`).href;
+  private resolve(path: string): URL {
+    return new URL(`./${path.replace(/^\/+/, "")}${this.url.search}`, `${this.address}/`);
   }
 }

@@ -84,7 +84,7 @@ function statusIn(fault: unknown): number {
 }
 
 function retryAfterMs(headers: HttpReply["headers"]): number | undefined {
-  const after = headers.get("retry-after") || "none";
-  const readings = [Number(headers.get("retry-after-ms") || "none"), Number(after) * 1000];
+  const after = String(headers["retry-after"] || "none");
+  const readings = [Number(headers["retry-after-ms"] || "none"), Number(after) * 1000];
   return [...readings, Date.parse(after) - Date.now()].find((ms) => ms >= 0);
 }

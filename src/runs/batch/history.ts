@@ -107,7 +107,7 @@ export class History {
     const { status_code, body } = Object(response);
     const status = typeof status_code === "number" ? status_code : 200;
     const content = error ? (isRecord(error) && "error" in error ? error : { error }) : body;
-    const reply = { status, headers: new Headers(), text: JSON.stringify(content) ?? "" };
+    const reply = { status, headers: {}, text: JSON.stringify(content) ?? "" };
     try {
       const json = jsonOfReply({ request, reply, model, credentials: NO_SECRETS });
       const usage = usageIn(json);
