@@ -1,4 +1,4 @@
-"""A verifiers.v1 taskset. Its harness makes one chat call, where the built-in ones install programs."""
+"""A verifiers.v1 taskset. Its harness only makes chat calls, where the built-in ones install programs."""
 
 import httpx
 import verifiers.v1 as vf
@@ -10,6 +10,7 @@ __all__ = ["FruitTaskset", "GroupEnv", "OneCallHarness"]
 
 class FruitData(vf.TaskData):
     answer: str = "a pear"
+    delegates: bool = False
 
 
 class FruitTask(vf.Task[FruitData]):
@@ -32,9 +33,17 @@ class OneCallHarness(vf.Harness[vf.HarnessConfig]):
             {"role": "user", "content": data.prompt},
         ]
         async with httpx.AsyncClient(trust_env=False, timeout=60) as http:
-            reply = await http.post(
-                f"{endpoint}/chat/completions",
-                json={"model": ctx.model, "messages": messages},
-                headers={"Authorization": f"Bearer {secret}"},
-            )
+
+            async def ask(messages):
+                return await http.post(
+                    f"{endpoint}/chat/completions",
+                    json={"model": ctx.model, "messages": messages},
+                    headers={"Authorization": f"Bearer {secret}"},
+                )
+
+            reply = await ask(messages)
+            if data.delegates:
+                await ask([{"role": "user", "content": "Help me."}])
+                if hasattr(trace, "root_reply"):
+                    trace.root_reply = reply.json()["choices"][0]["message"]["content"]
         return vf.ProgramResult(exit_code=int(reply.is_error), stdout="", stderr=reply.text)

@@ -4,11 +4,14 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+
+from rollgrade import Client
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[2]
@@ -29,6 +32,18 @@ def needs(module):
 
 def rollouts(*completions):
     return [{"exampleId": 1, "prompt": "Name a fruit.", "completion": text} for text in completions]
+
+
+def is_running(pid_file):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid_file.read_text()], capture_output=True, text=True)
+    return state.stdout.strip()[:1] not in ("", "Z")
+
+
+def stops(pid_file):
+    deadline = time.monotonic() + 30
+    while is_running(pid_file) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return not is_running(pid_file)
 
 
 @contextmanager
@@ -61,14 +76,30 @@ def scripted_server(answer):
             server.shutdown()
 
 
+@contextmanager
+def recording():
+    """A client, and the rollouts that it sends. Each gets the reward 1."""
+    sent = []
+
+    def answer(body):
+        sent.extend(body["rollouts"])
+        results = [{"status": "scored", "passes": {}} for _ in body["rollouts"]]
+        return 200, {}, {"rewards": [1] * len(results), "results": results}
+
+    with scripted_server(answer) as server:
+        yield Client(server.url), sent
+
+
 def scripted_policy(*replies):
-    """An OpenAI-compatible server that gives each (text, finish reason) once, in order."""
+    """An OpenAI-compatible server that gives each (text, finish reason) once, in order. None is a refusal."""
     left = iter(replies)
 
     def answer(_body):
         text, finish = next(left)
+        if text is None:
+            return 400, {}, {"error": {"message": "The scripted policy is down."}}
         choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish}
-        usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+        usage = {"prompt_tokens": 1, "completion_tokens": 7, "total_tokens": 8}
         head = {"id": "1", "object": "chat.completion", "created": 0, "model": "scripted"}
         return 200, {}, {**head, "choices": [choice], "usage": usage}
 

@@ -2,12 +2,11 @@ import json
 import os
 import subprocess
 import sys
-import time
 
 import pytest
 
 from rollgrade import Client, RollgradeError, local_server
-from support import CHILD_ENV, COMMAND, PROSE, ROOT, rollouts
+from support import CHILD_ENV, COMMAND, PROSE, ROOT, is_running, rollouts, stops
 
 
 def recording_config(folder):
@@ -19,11 +18,6 @@ def recording_config(folder):
         "export default {};\n"
     )
     return config
-
-
-def is_running(pid_file):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", pid_file.read_text()], capture_output=True, text=True)
-    return state.stdout.strip()[:1] not in ("", "Z")
 
 
 def test_serves_with_the_token_and_stops_when_the_block_raises(tmp_path, monkeypatch):
@@ -48,10 +42,7 @@ def test_stops_when_the_trainer_is_killed(tmp_path):
     )
     command = [sys.executable, "-c", script, recording_config(tmp_path), *COMMAND]
     assert subprocess.run(command, env={**os.environ, **CHILD_ENV}).returncode == -9
-    deadline = time.monotonic() + 30
-    while is_running(tmp_path / "pid"):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
+    assert stops(tmp_path / "pid")
 
 
 def test_a_bad_flag_is_an_error_with_the_servers_reason(capfd):

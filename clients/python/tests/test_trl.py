@@ -1,3 +1,4 @@
+import asyncio
 import pickle
 import sys
 from statistics import fmean
@@ -5,17 +6,19 @@ from types import SimpleNamespace
 
 import pytest
 
-from rollgrade import Client, RollgradeWarning
+from rollgrade import RollgradeWarning
 from rollgrade.trl import RewardFunction
-from support import LIST, PROSE, UNJUDGED, needs, run_ranks, scripted_server
+from support import LIST, PROSE, UNJUDGED, needs, recording, run_ranks
 from trl_call import BATCH, EOS, StandInTrainer
 
 
-def sent(columns=None, **arguments):
+def sent(columns=None, trainer=None, completion=PROSE, **arguments):
     """The rollout that the server gets for one completion."""
-    with scripted_server(lambda _: (200, {}, {"rewards": [0.9], "results": []})) as server:
-        StandInTrainer(1).call(RewardFunction(Client(server.url), columns=columns), [PROSE], **arguments)
-    return server.requests[0]["body"]["rollouts"][0]
+    with recording() as (client, rollouts):
+        (trainer or StandInTrainer(1)).call(
+            RewardFunction(client, columns=columns), [completion], **arguments
+        )
+    return rollouts[0]
 
 
 def test_groups_by_position_though_the_prompts_are_equal(client):
@@ -70,8 +73,56 @@ def test_columns_can_be_renamed_and_left_out():
         sent({"reference": "anser"}, **columns)
 
 
-def test_each_rollout_has_the_trainers_step():
-    assert sent(trainer_state=SimpleNamespace(global_step=7))["step"] == 7
+def test_each_rollout_has_the_trainers_step_and_token_count_and_a_column_of_that_name_is_kept():
+    rollout = sent(trainer_state=SimpleNamespace(global_step=7), completion_ids=[[5, EOS]], step=["mix"])
+    assert (rollout["step"], rollout["completionTokens"], rollout["info"]["step"]) == (7, 2, "mix")
+
+
+CALL = {"role": "assistant", "tool_calls": [{"type": "function", "function": {"name": "f", "arguments": {}}}]}
+RESULT = {"role": "tool", "name": "f", "content": "A pear."}
+
+
+@pytest.mark.parametrize(
+    ("completion", "tools", "rounds", "finish"),
+    [
+        ([CALL], [print], 9, "length"),
+        ([CALL, RESULT, CALL], [print], 9, "length"),
+        ([CALL, RESULT], [print], 9, "length"),
+        ([CALL, RESULT, {"role": "assistant", "content": PROSE}], [print], 9, None),
+        ([CALL, RESULT, CALL], [print], 1, None),
+        ([CALL], [], 9, None),
+    ],
+)
+def test_a_tool_episode_is_cut_off_only_if_it_ran_out_of_tokens(completion, tools, rounds, finish):
+    trainer = StandInTrainer(1)
+    trainer.tools, trainer.max_tool_calling_iterations = tools, rounds
+    assert sent(None, trainer, completion, completion_ids=[[5, EOS]]).get("finishReason") == finish
+
+
+def as_the_async_trainer_calls(functions, completions, ids):
+    """Through its own code, after the pickling that takes the functions to its rollout process."""
+    loop = needs("trl.trainer.async_grpo_trainer").AsyncRolloutLoop
+    own = SimpleNamespace(reward_funcs=pickle.loads(pickle.dumps(functions)), _env_reward_types=[])
+    own.reward_func_names = [function.__name__ for function in functions]
+    group = SimpleNamespace(
+        prompts=[[{"role": "user", "content": "Name a fruit."}]] * len(ids),
+        completions=[[{"role": "assistant", "content": text}] for text in completions],
+        completions_ids=ids,
+        reward_kwargs={},
+        rollout_rewards=[None] * len(ids),
+    )
+    return asyncio.run(loop._calculate_rewards(own, group))[:-1].tolist()
+
+
+def test_the_async_trainer_works_with_its_config_and_tokenizer_or_is_told_to_pass_them(client):
+    args = SimpleNamespace(num_generations=3, max_completion_length=3)
+    reward = RewardFunction(client, args=args, processing_class=StandInTrainer(3).processing_class)
+    batch = [PROSE, PROSE, UNJUDGED], [[5, 5, EOS], [5, 5, 5], [EOS]]
+    assert as_the_async_trainer_calls([reward], *batch) == [pytest.approx([0.9, 0.09, 0.495])]
+    with pytest.raises(ValueError, match="args= and processing_class="):
+        as_the_async_trainer_calls([RewardFunction(client)], *batch)
+    with pytest.warns(RollgradeWarning, match="args= and processing_class="):
+        as_the_async_trainer_calls([RewardFunction(client, num_generations=3)], [PROSE] * 3, batch[1])
 
 
 def test_columns_are_read_as_those_of_a_file_are(client):
@@ -84,10 +135,11 @@ def test_columns_are_read_as_those_of_a_file_are(client):
     assert reward(system=["Answer in verse."], group_id=[3], groupSize=["large"], tools=[object()]) == 0.9
 
 
-def test_a_very_large_column_is_sent_only_if_it_is_named():
-    with pytest.warns(RollgradeWarning, match="columns={'tests': 'tests'}"):
-        assert "tests" not in sent(tests=["x" * 20_000])
-    assert len(sent({"tests": "tests"}, tests=["x" * 20_000])["info"]["tests"]) == 20_000
+def test_a_large_column_is_sent_unless_it_is_left_out_and_a_sound_is_not():
+    columns = {"tests": ["x" * 20_000], "audio": [{"array": needs("numpy").zeros(16_000)}]}
+    rollout = sent(**columns)
+    assert (len(rollout["tests"]), "audio" in rollout) == (20_000, False)
+    assert "tests" not in sent({"tests": None}, **columns)
 
 
 def test_tool_calls_and_results_are_sent_and_images_are_not():

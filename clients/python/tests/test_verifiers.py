@@ -1,11 +1,12 @@
 """A real verifiers environment, with a scripted policy."""
 
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 
 from rollgrade import RollgradeError
-from support import LIST, PROSE, UNJUDGED, needs, scripted_policy
+from support import LIST, PROSE, UNJUDGED, needs, recording, scripted_policy
 
 
 def evaluate(rubric, replies, row=None, **options):
@@ -59,3 +60,33 @@ def test_a_judge_failure_is_not_reward_zero(rubric):
 def test_other_reward_functions_add_to_it(rubric):
     rubric.add_reward_func(lambda completion: 1.0, weight=0.5)
     assert rewards(evaluate(rubric, ended(PROSE))) == [1.4]
+
+
+def test_an_episode_that_crashed_is_a_failed_generation(rubric):
+    outputs = evaluate(rubric, [(None, None), (PROSE, "stop")], state_columns=["rollgrade"])
+    (crashed,) = (output for output in outputs if output.get("error"))
+    assert crashed["rollgrade"]["reason"].startswith("Generation failed: ModelError")
+    assert (rewards(outputs), crashed["metrics"]["rollgrade_unscored"]) == ([0.9, 0.9], 1)
+
+
+def test_an_empty_reply_is_the_policys_own_though_verifiers_calls_it_an_error(rubric):
+    assert rewards(evaluate(rubric, ended("", PROSE))) == [0, 0.9]
+
+
+def test_only_what_the_policy_cannot_cause_is_sent_as_an_error():
+    vf = needs("verifiers")
+    step = {"response": SimpleNamespace(usage=SimpleNamespace(completion_tokens=4))}
+    begun = {"prompt": "Name a fruit.", "completion": PROSE, "trajectory": [step, step]}
+    endings = [
+        ({}, None),
+        ({"error": vf.SandboxError("Gone.")}, "error"),
+        ({"error": vf.ToolParseError("Not JSON.")}, "length"),
+        ({"timed_out": True}, "length"),
+        ({"prompt_too_long": True}, "length"),
+        ({"prompt_too_long": True, "trajectory": []}, "error"),
+    ]
+    with recording() as (client, sent):
+        for ending, _ in endings:
+            asyncio.run(needs("rollgrade.verifiers").Rubric(client).score_rollout(vf.State(begun | ending)))
+    assert [rollout.get("finishReason") for rollout in sent] == [finish for _, finish in endings]
+    assert sent[0]["completionTokens"] == 8

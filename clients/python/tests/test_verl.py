@@ -1,12 +1,14 @@
 """Calls compute_score as verl's reward loop does: by keyword, one response at a time, all at once."""
 
 import asyncio
+import sys
+from types import SimpleNamespace
 
 import pytest
 
 from rollgrade import RollgradeError
 from rollgrade.verl import compute_score
-from support import LIST, PROSE, UNJUDGED
+from support import LIST, PROSE, UNJUDGED, needs, recording
 
 PROMPT = [{"role": "user", "content": "Name a fruit."}]
 
@@ -64,3 +66,49 @@ def test_the_ground_truth_is_the_reference_where_it_is_text(client):
     rows = [("fruit", PROSE, {"prompt": PROMPT})]
     assert score(client, rows, truth="a contradiction")[0]["score"] == 0
     assert score(client, rows, truth={"tests": ["a contradiction"]})[0]["score"] == 0.9
+
+
+class Base:
+    """Stands in for verl's RewardManagerBase, which needs Ray."""
+
+    def __init__(self, config, tokenizer, compute_score):
+        self.config, self.tokenizer = config, tokenizer
+
+
+class Words:
+    """A tokenizer whose tokens are pieces of text."""
+
+    all_special_ids = (0, 1)
+    pieces = ("<pad>", "<end>", "assistant\n", "<think>", "Hm.</think>", PROSE, " Yes.")
+
+    def decode(self, ids, **_):
+        return "".join(self.pieces[id_] for id_ in ids)
+
+
+def test_the_manager_passes_on_the_prompt_prefix_tokens_cut_off_step_and_group(client, monkeypatch):
+    numpy = needs("numpy")
+    base = SimpleNamespace(RewardManagerBase=Base)
+    monkeypatch.setitem(sys.modules, "verl.experimental.reward_loop.reward_manager.base", base)
+
+    def item(response, step):
+        prompt = [0, 2, 3]
+        mask = numpy.array([id_ != 0 for id_ in prompt + response], dtype=int)
+        tensors = {"prompts": numpy.array(prompt), "responses": numpy.array(response), "attention_mask": mask}
+        row = {"data_source": "managed", "raw_prompt": numpy.array(PROMPT), "uid": "u1"}
+        row |= {"extra_info": {"groupSize": 2}, "tool_extra_fields": {"global_steps": step}}
+        return [SimpleNamespace(batch=tensors, non_tensor_batch=row)]
+
+    async def both(url):
+        reward = SimpleNamespace(custom_reward_function={"reward_kwargs": {"url": url}})
+        actor = SimpleNamespace(rollout=SimpleNamespace(response_length=4))
+        config = SimpleNamespace(reward=reward, actor_rollout_ref=actor)
+        manager = needs("rollgrade.verl_manager").RewardManager(config=config, tokenizer=Words())
+        # Under an asynchronous trainer, siblings may be sampled at different steps.
+        items = item([4, 5, 1, 0], 3), item([4, 5, 6, 6], 4)
+        return [each["reward_score"] for each in await asyncio.gather(*map(manager.run_single, items))]
+
+    assert asyncio.run(both(client.url)) == pytest.approx([0.9, 0.09])
+    with recording() as (recorder, sent):
+        asyncio.run(both(recorder.url))
+    expected = {"prompt": PROMPT, "responsePrefix": "assistant\n<think>", "completionTokens": 3, "step": 3}
+    assert {**expected, "groupId": "managed/u1"}.items() <= min(sent, key=lambda row: row["step"]).items()

@@ -1,5 +1,6 @@
 """A client for `rollgrade serve`. Each trainer's adapter is a module of its own, such as rollgrade.trl."""
 
+from rollgrade._function import missing
 from rollgrade.client import Client
 from rollgrade.errors import RollgradeError, RollgradeWarning
 from rollgrade.server import local_server
@@ -13,4 +14,5 @@ __all__ = [
     "ScoreOutput",
     "Subject",
     "local_server",
+    "missing",
 ]

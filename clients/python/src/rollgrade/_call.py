@@ -1,4 +1,4 @@
-"""One POST with its retries."""
+"""One request with its retries."""
 
 import contextlib
 import http.client
@@ -40,7 +40,7 @@ class Call:
         self._cancelled = threading.Event()
         self._socket: socket.socket | None = None
 
-    def post(self, body: bytes) -> Any:
+    def send(self, body: bytes | None = None) -> Any:
         first_failure: float | None = None
         attempts = itertools.count()
         while True:
@@ -65,7 +65,7 @@ class Call:
             with contextlib.suppress(OSError):
                 self._socket.shutdown(socket.SHUT_RDWR)
 
-    def _attempt(self, body: bytes) -> Any:
+    def _attempt(self, body: bytes | None) -> Any:
         address = urlsplit(self._url)
         kind = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection
         self._socket = None
@@ -78,7 +78,7 @@ class Call:
                     raise RollgradeError("The request was cancelled.")
                 # A server that refuses a large body may hang up early; its reply still says why.
                 with contextlib.suppress(BrokenPipeError, ConnectionResetError):
-                    connection.request("POST", address.path, body, self._headers)
+                    connection.request("POST" if body else "GET", address.path, body, self._headers)
                 response = connection.getresponse()
                 return self._read(response, response.read())
         except ssl.SSLCertVerificationError as error:
@@ -103,6 +103,8 @@ class Call:
         message = f"{self._url} answered {status}: {fault.get('message', response.reason)}"
         if status == 401:
             message += " The client reads its token from ROLLGRADE_SERVE_TOKEN."
+        if status == 413:
+            message += " An adapter leaves out a large column that no check reads with columns={NAME: None}."
         # The server's own 502 is final: a wrong judge key, a spent budget. A gateway's is not.
         if status in (429, 503) or (status in (502, 504) and not fault):
             error = _PassingError(message, status)

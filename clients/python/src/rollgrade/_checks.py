@@ -1,28 +1,26 @@
 """Python functions as checks. Each is served on loopback, and the reward calls it as an `http` check."""
 
-import asyncio
-import hashlib
 import hmac
-import inspect
 import json
-import logging
 import secrets
 import socketserver
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
-from rollgrade._convert import plain
-from rollgrade.wire import Subject
+from rollgrade._exact import restore_values
+from rollgrade._function import Function, ServedFunction, fingerprint
 
-Function = Callable[[Subject], Any]
 Check = Function | Mapping[str, Any]
 
 _SECRET_VARIABLE = "ROLLGRADE_PYTHON_CHECK_SECRET"
-_OPTIONS = ("score", "name", "weight", "floor", "when", "display", "timeoutMs")
-_logger = logging.getLogger("rollgrade")
+_OPTIONS = (
+    *("score", "name", "weight", "floor", "scale", "when", "optional", "onError", "display"),
+    *("timeoutMs", "concurrency", "inProcess"),
+)
+_LONGEST_TIMER_MS = 2**31 - 1
 
 
 def is_function_check(check: object) -> bool:
@@ -42,6 +40,8 @@ class FunctionChecks:
         if self._server is not None:
             self._server.shutdown()
             self._server.server_close()
+            for function in self._server.functions.values():
+                function.close()
 
     @property
     def environment(self) -> dict[str, str]:
@@ -65,64 +65,29 @@ class FunctionChecks:
         for option in options:
             if option not in _OPTIONS:
                 raise ValueError(f"The check {name!r} has no option {option!r}. Use {', '.join(_OPTIONS)}.")
+        timeout, concurrency = options.pop("timeoutMs", 60_000), options.pop("concurrency", None)
+        if not (isinstance(timeout, int | float) and 0 < timeout <= _LONGEST_TIMER_MS):
+            raise ValueError(f"The check {name!r}: timeoutMs must be from 1 to 2**31 - 1, not {timeout!r}.")
+        if not (concurrency is None or (isinstance(concurrency, int) and concurrency > 0)):
+            raise ValueError(f"The check {name!r}: concurrency must be 1 or more, not {concurrency!r}.")
+        served = ServedFunction(name, function, timeout / 1000, options.pop("inProcess", None), concurrency)
         if self._server is None:
             self._server = _Server()
             threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
         path = f"/{len(self._server.functions)}"
-        self._server.functions[path] = _Served(name, function)
+        self._server.functions[path] = served
         return {
-            "timeoutMs": 60_000,
             **options,
             "name": name,
             "type": "http",
             "url": f"http://127.0.0.1:{self._server.server_address[1]}{path}",
             "apiKeyEnv": _SECRET_VARIABLE,
             # The port changes at each start. With this id, the same code goes on with the same log.
-            "id": f"python:{name}:{_fingerprint(function)}",
-            # A call that ran out of time is still running, so another would only pile up behind it.
+            "id": f"python:{name}:{fingerprint(function)}",
+            # The time-out is kept on this side, which knows when a call begins and can stop it.
+            "timeoutMs": _LONGEST_TIMER_MS,
             "maxRetries": 0,
         }
-
-
-def _fingerprint(function: Function) -> str:
-    # A partial keeps its function in `func`, and a callable object has its code in its class.
-    inner = getattr(function, "func", function)
-    try:
-        source = inspect.getsource(inner if inspect.isroutine(inner) else type(inner))
-    except (OSError, TypeError):
-        return "no-source"
-    return hashlib.sha256(source.encode()).hexdigest()[:12]
-
-
-class _Served:
-    def __init__(self, name: str, function: Function) -> None:
-        self._name = name
-        self._function = function
-        self._reported: set[type] = set()
-
-    def reply_to(self, subject: Subject) -> tuple[int, object]:
-        try:
-            returned = self._function(subject)
-            return 200, _score_in(asyncio.run(returned) if inspect.iscoroutine(returned) else returned)
-        except BaseException as error:  # Code under test may call sys.exit.
-            if type(error) not in self._reported:
-                self._reported.add(type(error))
-                _logger.exception(
-                    "The check %r failed, so the rollout is unscored. Each kind of error is logged once.",
-                    self._name,
-                )
-            # This status is not retried, and does not stop the batch.
-            return 422, {"error": {"message": f"{type(error).__name__}: {error}"}}
-
-
-def _score_in(returned: object) -> dict[str, object]:
-    given = returned if isinstance(returned, Mapping) else {"score": returned}
-    score, reason = plain(given.get("score")), given.get("reason")
-    if not (isinstance(score, int | float) and 0 <= score <= 1 and isinstance(reason, str | None)):
-        raise ValueError(
-            f'it returned {returned!r:.100}. Return a number from 0 to 1, or {{"score": …, "reason": text}}.'
-        )
-    return {"score": float(score), "reason": reason}
 
 
 class _Server(socketserver.ThreadingTCPServer):
@@ -132,7 +97,7 @@ class _Server(socketserver.ThreadingTCPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.secret = secrets.token_urlsafe(32)
-        self.functions: dict[str, _Served] = {}
+        self.functions: dict[str, ServedFunction] = {}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -145,11 +110,13 @@ class _Handler(BaseHTTPRequestHandler):
             return
         subject = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         subject.setdefault("finishReason", None)
-        status, reply = self.server.functions[self.path].reply_to(subject)
-        body = json.dumps(reply).encode()
-        # The caller has hung up if the function ran out of time.
+        restore_values(subject.setdefault("info", {}))
+        outcome = self.server.functions[self.path].call(subject)
+        body = json.dumps(outcome.reply or {"error": {"message": outcome.error}}).encode()
+        # The caller has hung up if its request was cancelled.
         with suppress(ConnectionError):
-            self.send_response(status)
+            # 422 is not tried again, and does not stop the batch.
+            self.send_response(200 if outcome.reply else 422)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()

@@ -8,11 +8,11 @@ from rollgrade._convert import turns
 from rollgrade.errors import RollgradeWarning
 from rollgrade.wire import Turns
 
-_PREFIX_LENGTH = 64
+PREFIX_LENGTH = 64
 
 
 class TemplateReader:
-    """Reads the completions of one batch as the model wrote them."""
+    """Reads the completions of one batch as the model wrote them. `trainer` has the attributes of TRL's."""
 
     def __init__(self, trainer: Any) -> None:
         self._trainer = trainer
@@ -30,15 +30,25 @@ class TemplateReader:
         if text is None:
             return given, None
         if ids is not None and hasattr(self._tokenizer, "decode"):
-            kept = list(ids)
             # Any other text has been parsed by TRL, or changed by the caller, and stands.
-            if self._tokenizer.decode(kept, skip_special_tokens=True) != text:
+            if self._tokenizer.decode(list(ids), skip_special_tokens=True) != text:
                 return given, None
-            while kept and kept[-1] in self._special:
-                kept.pop()
-            text = self._tokenizer.decode(kept, skip_special_tokens=False)
+            text = self.text_of(ids)
         whole: Turns = text if isinstance(given, str) else [{**given[0], "content": text}]
         return whole, self._prefix(prompt)
+
+    def text_of(self, ids: Sequence[int]) -> str:
+        """With the special tokens that mark reasoning, but without those at its end."""
+        kept = list(ids)
+        while kept and kept[-1] in self._special:
+            kept.pop()
+        return str(self._tokenizer.decode(kept, skip_special_tokens=False))
+
+    def is_end(self, token: int) -> bool:
+        """Where the trainer does not list its end tokens, any special one may be among them."""
+        ends = getattr(self._trainer, "eos_token_ids", self._special)
+        own = (getattr(self._tokenizer, name, None) for name in ("eos_token_id", "pad_token_id"))
+        return token in ends or token in own
 
     def _prefix(self, prompt: Any) -> str | None:
         # The server reads the end of a prompt that is text.
@@ -66,7 +76,7 @@ class TemplateReader:
                 stacklevel=2,
             )
             return None
-        return rendered[-_PREFIX_LENGTH:]
+        return rendered[-PREFIX_LENGTH:]
 
 
 def _only_text(completion: Turns) -> str | None:

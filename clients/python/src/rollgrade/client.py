@@ -8,7 +8,7 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 from rollgrade._call import Call
-from rollgrade._convert import plain
+from rollgrade._exact import for_wire
 from rollgrade.errors import RollgradeError, RollgradeWarning
 from rollgrade.wire import Rollout, ScoreOutput
 
@@ -72,18 +72,23 @@ class Client:
             call.cancel()
             thread.shutdown(wait=False)
 
-    def _new_call(self) -> Call:
+    def weights(self) -> dict[str, float]:
+        """The weight of each check that has a share in a result's `parts`."""
+        return dict(self._new_call("/v1/reward").send()["parts"])
+
+    def _new_call(self, path: str = "/v1/score") -> Call:
         token = (self._token or os.environ.get("ROLLGRADE_SERVE_TOKEN", "")).strip()
         if not (token.isascii() and token.isprintable()):
             # http.client's own error would quote it.
             raise ValueError("The token must be one line of ASCII; check ROLLGRADE_SERVE_TOKEN.")
-        return Call(f"{self.url}/v1/score", token, self.timeout, self.retry_for)
+        return Call(self.url + path, token, self.timeout, self.retry_for)
 
     def _score(
         self, call: Call, rollouts: list[Row], group_rules: bool, require_numbers: bool
     ) -> ScoreOutput:
-        request = {"rollouts": plain(rollouts), "groupRules": group_rules, "requireNumbers": require_numbers}
-        reply = call.post(json.dumps(request).encode())
+        rows = [for_wire(rollout) for rollout in rollouts]
+        request = {"rollouts": rows, "groupRules": group_rules, "requireNumbers": require_numbers}
+        reply = call.send(json.dumps(request).encode())
         rewards = reply.get("rewards") if isinstance(reply, dict) else None
         if not isinstance(rewards, list) or len(rewards) != len(rollouts):
             raise RollgradeError(f"{self.url} did not give one reward a rollout. Is it `rollgrade serve`?")

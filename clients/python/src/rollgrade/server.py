@@ -33,7 +33,7 @@ def local_server(
     Args:
         flags: The flags of `rollgrade serve`, such as "--judge-url", URL.
         reward: A reward file, or a dict with the same content. The dict's `checks` may hold functions.
-        checks: Python functions to add to the reward. Each takes a `Subject` and returns a score from 0 to 1.
+        checks: Python functions to add to the reward. Each takes a `Subject` and returns a number or a bool.
             To give one options, write {"score": function, "name": ..., "weight": ...}.
         log: The folder in which every batch is kept, as a run.
         command: How to run rollgrade. Default: ROLLGRADE_COMMAND, else `rollgrade` on the PATH, else the

@@ -1,12 +1,14 @@
-"""A reward function for verl: `reward.custom_reward_function.path=pkg://rollgrade.verl`."""
+"""A reward function for verl: `reward.custom_reward_function.path=pkg://rollgrade.verl`.
+
+verl tells such a function little. rollgrade.verl_manager knows the prompt, the tokens and the cut-offs too.
+"""
 
 from collections.abc import Mapping
 from typing import Any
 
-from rollgrade._convert import Columns, fields_of, plain, turns
-from rollgrade._figures import numbers, rollout_metrics
+from rollgrade._adapter import rollout_metrics, rollout_of, score_as_numbers
+from rollgrade._convert import Columns, plain, turns
 from rollgrade.client import Client
-from rollgrade.wire import Rollout
 
 __all__ = ["compute_score"]
 
@@ -22,33 +24,40 @@ async def compute_score(
     columns: Columns | None = None,
     timeout: float = 1500,
     retry_for: float = 300,
+    known: Mapping[str, Any] | None = None,
     **_others: Any,
 ) -> dict[str, float]:
-    """Scores one response. The arguments after `extra_info` come from verl's `reward_kwargs`.
+    """Scores one response. The arguments from `url` to `retry_for` come from verl's `reward_kwargs`.
 
-    verl passes no prompt and no group, so `extra_info` must hold the prompt, and for the list step
-    `groupId` and `groupSize`. It cannot take None either: see `require_numbers` of `Client.score`.
+    verl passes no prompt and no group, so `extra_info` must hold the prompt, and for the steps that need
+    the group `groupId` and `groupSize`. `known` is what the reward manager adds.
     """
-    row = extra_info or {}
-    prompt = turns(row.get(prompt_key))
+    row, facts = {**(extra_info or {})}, {**(known or {})}
+    prompt = turns(facts.get("prompt")) or turns(row.get(prompt_key))
     if not prompt:
         raise ValueError(
             f"extra_info has no {prompt_key!r}, and verl passes no prompt itself. Copy each row's prompt "
             f"there, or name one of {sorted(row)} as reward_kwargs.prompt_key."
         )
-    rollout: Rollout = {
-        "exampleId": f"{data_source}/{row.get('index', 0)}",
-        "prompt": prompt,
-        "completion": solution_str,
-        **fields_of({name: row[name] for name in row if name != prompt_key}, columns, reference=ground_truth),
-    }
+    row.pop(prompt_key, None)
     group_id, group_size = plain(row.get("groupId")), plain(row.get("groupSize"))
-    if group_id is not None:
-        # Each source numbers its rows from 0.
-        rollout["groupId"] = f"{data_source}/{group_id}"
     if group_size is not None:
-        rollout["groupSize"] = group_size
-
+        group_id = facts.get("uid") or group_id
+    rollout = rollout_of(
+        # Each source numbers its rows from 0.
+        f"{data_source}/{row.get('index', 0)}",
+        prompt,
+        solution_str,
+        {"data_source": data_source, **row, "ground_truth": ground_truth},
+        columns,
+        reference=ground_truth,
+        prefix=facts.get("prefix"),
+        cut_off=facts.get("cut_off", False),
+        tokens=facts.get("tokens"),
+        step=facts.get("step", row.get("global_steps")),
+        group_id=None if group_id is None else f"{data_source}/{group_id}",
+        group_size=group_size,
+    )
     client = Client(url, timeout=timeout, retry_for=retry_for)
-    output = await client.ascore([rollout], group_rules=group_id is not None, require_numbers=True)
-    return {"score": numbers(output)[0], **rollout_metrics(output["results"][0])}
+    [(reward, result)] = await score_as_numbers(client, [rollout], whole_group=False)
+    return {"score": reward, **rollout_metrics(result)}

@@ -16,6 +16,8 @@ class _OptionalOfRollout(TypedDict, total=False):
     info: Mapping[str, Any]
     finishReason: str | None
     responsePrefix: str | None
+    completionTokens: int | None
+    error: str
     groupId: str | int
     groupSize: int
     memberIndex: int
@@ -48,6 +50,8 @@ class _RequiredOfResult(TypedDict):
 class Result(_RequiredOfResult, total=False):
     reason: str
     failure: str
+    unfinished: Literal["empty", "cut-off"]
+    parts: dict[str, float]
     incomplete: bool
     late: bool
 
