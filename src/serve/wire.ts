@@ -54,6 +54,11 @@ export const scoreReplySchema = z.object({
       reward: nullableNumber,
       advantage: z.number(),
       reason: z.string().optional(),
+      unfinished: z.enum(["empty", "cut-off"]).optional(),
+      parts: z
+        .record(z.string(), z.number())
+        .optional()
+        .describe("Each weighted check's share of the reward."),
       incomplete: z.boolean().optional(),
       late: z.boolean().optional(),
       passes: z.record(

@@ -126,6 +126,18 @@ describe("slime's route", () => {
     expect((await slime(server, PROSE, { length: "huge" })).body.error.field).toBe("label.info.length");
   });
 
+  it.each([[["Oslo", "Christiania"]], [{ target: ["Oslo", "Christiania"] }]])(
+    "takes the label %j as a list of right answers",
+    async (label) => {
+      const checks = [{ name: "right", type: "answer" }];
+      const server = await serve({ rubricOptions: { preset: "none", checks } });
+      const replies = ["Oslo", "Christiania", "Bergen"].map((city) =>
+        slime(server, `\\boxed{${city}}`, label),
+      );
+      expect((await Promise.all(replies)).map(({ body }) => body)).toEqual([1, 1, 0]);
+    },
+  );
+
   it("gives no number for a judge failure with no scored sibling, unless the operator chose one", async () => {
     const strict = await serve({ judge: failingOn(/broken/) });
     const refused = await slime(strict, "broken");

@@ -56,17 +56,21 @@ export const openrlhfRoute: Route = {
     const passes = Object.keys(results[0]?.passes ?? {});
     const logs = {
       rollgrade_unscored: column((result) => Number(result.status === "unscored")),
+      rollgrade_unfinished: column((result) => Number(result.unfinished !== undefined)),
       rollgrade_incomplete: column((result) => Number(result.incomplete ?? false)),
       ...Object.fromEntries(
         passes.map((name) => [
           `rollgrade_${name}`,
-          column(({ passes }) => figureOf(passes[name] as PassResult) ?? 1),
+          column(({ passes }) => logged(passes[name] as PassResult)),
         ]),
       ),
     };
     return { rewards, scores: rewards, extra_logs: logs };
   },
 };
+
+/** Every row needs a number for every pass, and a failure must not look healthy. */
+const logged = (pass: PassResult): number => figureOf(pass) ?? Number(pass.status === "skipped");
 
 const slimeSchema = z.looseObject({
   prompt: z.union([z.string(), z.array(z.unknown())], "expected a string or an array of messages"),
@@ -124,14 +128,19 @@ function trainerJob(entries: Iterable<Entry>): ScoreJob {
 }
 
 function readLabel(label: unknown): Record<string, unknown> {
-  if (isRecord(label)) return label;
-  if (typeof label === "number") return { reference: label };
-  if (typeof label !== "string" || label === "") return {};
+  const parsed = typeof label === "string" ? objectIn(label) : label;
+  // verl's Search-R1 data has its answers as { target }.
+  if (isRecord(parsed)) return "target" in parsed ? { reference: parsed.target, ...parsed } : parsed;
+  return label == null || label === ""
+    ? {}
+    : { reference: typeof label === "boolean" ? String(label) : label };
+}
+
+function objectIn(text: string): unknown {
   try {
-    const parsed: unknown = parseJson(label);
-    if (isRecord(parsed)) return parsed;
+    return parseJson(text);
   } catch {
     // Plain text is the usual label.
+    return undefined;
   }
-  return { reference: label };
 }
