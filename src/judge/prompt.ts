@@ -33,26 +33,56 @@ const ROLE_LABELS: Record<string, string> = {
 };
 
 export function judgePrompt(transcript: Transcript, plan: PromptPlan): ChatMessage[] {
-  const { questions, catalogue, sharedPrefix, template } = plan;
-  const tags = tagsOf([...catalogue, ...questions]);
+  const { questions, sharedPrefix, template } = plan;
+  const { tags, system, ending } = frameOf(plan, transcript.expect === "refuse");
   const parts = quotedParts(transcript, tags);
   if (template !== undefined) return [{ role: "user", content: fill(template, parts) }];
+  const sections = [
+    ...(sharedPrefix ? [parts.conversation()] : contextFor(questions, parts)),
+    parts.response(),
+    questions.some(({ sees }) => sees.includes("reference")) && parts.reference(),
+    ending,
+  ];
+  return [
+    { role: "system", content: system },
+    { role: "user", content: sections.filter(Boolean).join("\n\n") },
+  ];
+}
 
+/** All of a prompt that is the same for every transcript. */
+interface Frame {
+  tags: ReadonlySet<string>;
+  system: string;
+  ending: string;
+}
+
+const frames = new WeakMap<readonly Question[], Map<string, Frame>>();
+
+/** It is made once for each choice of a catalogue's own questions. Those of one example are not kept. */
+function frameOf(plan: PromptPlan, refusalExpected: boolean): Frame {
+  const { questions, catalogue, sharedPrefix } = plan;
+  const places = questions.map((question) => catalogue.indexOf(question));
+  if (places.includes(-1)) return makeFrame(plan, refusalExpected);
+  const known = frames.get(catalogue) ?? new Map<string, Frame>();
+  const key = `${places} of ${catalogue.length} ${sharedPrefix} ${refusalExpected}`;
+  if (!known.has(key)) frames.set(catalogue, known.set(key, makeFrame(plan, refusalExpected)));
+  return known.get(key) as Frame;
+}
+
+function makeFrame({ questions, catalogue, sharedPrefix }: PromptPlan, refusalExpected: boolean): Frame {
+  const tags = tagsOf([...catalogue, ...questions]);
   // A rubric that was made for this example goes last, so that all prompts still start alike.
   const isStanding = ({ name, rubric, isCriterion }: Question): boolean =>
     !isCriterion && catalogue.some((each) => each.name === name && each.rubric === rubric);
   const isReworded = ({ name, rubric }: Question): boolean =>
     questions.some((each) => each.name === name && each.rubric !== rubric);
   const whole = questions.filter(({ isCriterion }) => !isCriterion);
-  const sections = [
-    ...(sharedPrefix ? [parts.conversation()] : contextFor(questions, parts)),
-    parts.response(),
-    questions.some(({ sees }) => sees.includes("reference")) && parts.reference(),
+  const ending = [
     ...rubricsFor(
       whole.filter((question) => !isStanding(question)),
       tags,
     ),
-    whole.map((question) => questionText(question, transcript.expect === "refuse")).join("\n"),
+    whole.map((question) => questionText(question, refusalExpected)).join("\n"),
     whole.length < questions.length && CRITERIA_TEXT,
     ...questions.map(
       ({ tag, rubric, isCriterion }) => isCriterion && `${tag}:\n${quote("criterion", rubric, tags)}`,
@@ -62,10 +92,11 @@ export function judgePrompt(transcript: Transcript, plan: PromptPlan): ChatMessa
   const standing = (sharedPrefix ? catalogue.filter((each) => !isReworded(each)) : questions).filter(
     isStanding,
   );
-  return [
-    { role: "system", content: [PREAMBLE, ...standing.map(rubricText)].join("\n\n") },
-    { role: "user", content: sections.filter(Boolean).join("\n\n") },
-  ];
+  return {
+    tags,
+    system: [PREAMBLE, ...standing.map(rubricText)].join("\n\n"),
+    ending: ending.filter(Boolean).join("\n\n"),
+  };
 }
 
 /** The tags that a quoted text must not hold. */

@@ -1,4 +1,4 @@
-import { EventEmitter } from "node:events";
+import type { Dispatcher } from "undici";
 import { onAbort } from "../abort.js";
 import { AttemptError } from "../errors.js";
 import type { ModelSettings } from "./options.js";
@@ -19,7 +19,13 @@ interface HttpRequest {
   body?: string;
 }
 
-type Send = (url: URL, request: HttpRequest) => { reply: Promise<HttpReply>; cancel(): void };
+/** Starts one exchange, and calls one of the two callbacks. Returns the function that cancels it. */
+type Send = (
+  url: URL,
+  request: HttpRequest,
+  onReply: (reply: HttpReply) => void,
+  onError: (error: unknown) => void,
+) => () => void;
 
 const MAX_REPLY_BYTES = 256 * 2 ** 20;
 const COMMON_HEADERS = {
@@ -39,21 +45,28 @@ export async function openTransport(
   return (url, body, signal) =>
     new Promise((resolve, reject) => {
       signal?.throwIfAborted();
-      const method = body === undefined ? "GET" : "POST";
-      const { reply, cancel } = send(url, { method, headers, body: JSON.stringify(body) });
-      // A request that is still connecting does not heed a cancel, so that is not waited for.
-      const giveUp = (reason: unknown): void => {
-        end();
-        reject(reason);
-        cancel();
+      const request: HttpRequest = {
+        method: body === undefined ? "GET" : "POST",
+        headers,
+        body: JSON.stringify(body),
       };
       const timer = setTimeout(() => giveUp(timedOut(timeoutMs)), timeoutMs);
       const unwatch = signal && onAbort(signal, () => giveUp(signal.reason));
-      const end = (): void => {
+      const settle = <T>(how: (outcome: T) => void, outcome: T): void => {
         clearTimeout(timer);
         unwatch?.();
+        how(outcome);
       };
-      reply.then(resolve, (error) => reject(new AttemptError("network", rootCause(error)))).then(end);
+      const giveUp = (reason: unknown): void => {
+        settle(reject, reason);
+        cancel();
+      };
+      const cancel = send(
+        url,
+        request,
+        (reply) => settle(resolve, reply),
+        (error) => settle(reject, new AttemptError("network", rootCause(error))),
+      );
     });
 }
 
@@ -68,22 +81,35 @@ async function throughUndici({ protocol, hostname }: URL): Promise<Send> {
   // undici would give up after 300 s; the request's own deadline is the only one.
   const limits = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_REPLY_BYTES };
   const dispatcher = new (proxied ? EnvHttpProxyAgent : Agent)(limits);
-  return ({ origin, pathname, search }, request) => {
-    // undici takes an emitter for a signal, which costs far less to make than an AbortController.
-    const signal = new EventEmitter();
-    const reply = dispatcher
-      .request({ origin, path: pathname + search, signal, ...request })
-      .then(async ({ statusCode, headers, body }) => ({
-        status: statusCode,
-        headers,
-        text: await body.text(),
-      }));
-    return { reply, cancel: () => signal.emit("abort") };
+  const decoder = new TextDecoder();
+  // A handler takes half the processor time of `request`, which makes a stream for each reply.
+  return ({ origin, pathname, search }, request, onReply, onError) => {
+    const reply: HttpReply = { status: 0, headers: {}, text: "" };
+    const chunks: Buffer[] = [];
+    let started: Dispatcher.DispatchController | undefined;
+    let cancelled: Error | undefined;
+    dispatcher.dispatch(
+      { origin, path: pathname + search, ...request },
+      {
+        onRequestStart(controller) {
+          started = controller;
+          if (cancelled) controller.abort(cancelled);
+        },
+        onResponseStart: (_, status, headers) => Object.assign(reply, { status, headers }),
+        onResponseData: (_, chunk) => chunks.push(chunk),
+        onResponseEnd: () => onReply({ ...reply, text: decoder.decode(Buffer.concat(chunks)) }),
+        onResponseError: (_, error) => onError(error),
+      },
+    );
+    return () => {
+      cancelled = new Error("cancelled");
+      started?.abort(cancelled);
+    };
   };
 }
 
 function throughFetch(fetch: NonNullable<ModelSettings["fetch"]>): Send {
-  return (url, request) => {
+  return (url, request, onReply, onError) => {
     const controller = new AbortController();
     const read = async (): Promise<HttpReply> => {
       const response = await fetch(url.href, { ...request, signal: controller.signal, redirect: "manual" });
@@ -93,7 +119,8 @@ function throughFetch(fetch: NonNullable<ModelSettings["fetch"]>): Send {
         text: await response.text(),
       };
     };
-    return { reply: read(), cancel: () => controller.abort() };
+    read().then(onReply, onError);
+    return () => controller.abort();
   };
 }
 
