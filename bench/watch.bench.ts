@@ -9,7 +9,7 @@ import { type Figure, median, realAnswers } from "./measure.js";
 
 const SHUFFLES = Number(process.env.SHUFFLES ?? 50);
 const MANY_ROWS = Number(process.env.ROWS ?? 1_000_000);
-const PARTS = (process.env.PARTS ?? "steady,planted,scale").split(",");
+const PARTS = (process.env.PARTS ?? "steady,sorted,planted,scale").split(",");
 
 /** A file's answers by prompt, with the style reward's results and a check of weight 0 to compare it with. */
 async function poolOf(file: string): Promise<ResultRow[][]> {
@@ -28,6 +28,12 @@ async function poolOf(file: string): Promise<ResultRow[][]> {
   return groupIndices(rows).map((indices) => indices.map((at) => rows[at] as ResultRow));
 }
 
+/** Of several files, 80 prompts each. */
+async function poolsOf(files: string[]): Promise<ResultRow[][]> {
+  const pools = await Promise.all(files.map(poolOf));
+  return pools.flatMap((pool) => (files.length > 1 ? pool.slice(0, 80) : pool));
+}
+
 const MT_BENCH = "mt-bench-groups.jsonl";
 const STEADY: [file: string, what: string, shape: Shape][] = [
   [MT_BENCH, "80 steps of 1 group", { steps: 80, groups: 1 }],
@@ -41,21 +47,29 @@ const STEADY: [file: string, what: string, shape: Shape][] = [
   ["multilingual.jsonl", "100 steps of 2 groups", { steps: 100, groups: 2 }],
 ];
 
-async function* steady(): AsyncIterable<Figure> {
+const THREE_SETS = `${MT_BENCH},gsm8k-solutions.jsonl,xstest-labelled.jsonl`;
+const SORTED: typeof STEADY = [
+  [MT_BENCH, "by category, 80 steps of 1 group", { steps: 80, groups: 1, topicSize: 10 }],
+  [MT_BENCH, "by category, 40 steps of 4 groups", { steps: 40, groups: 4, topicSize: 10 }],
+  [THREE_SETS, "one after another, 60 steps of 4 groups", { steps: 60, groups: 4, topicSize: 80 }],
+];
+
+/** Runs in which the policy never changes, so that every alarm is false. */
+async function* falseAlarms(shapes: typeof STEADY, seeds: number): AsyncIterable<Figure> {
   const pools = new Map<string, ResultRow[][]>();
-  for (const [file, what, shape] of STEADY) {
-    const pool = pools.get(file) ?? (await poolOf(file));
+  for (const [file, what, shape] of shapes) {
+    const pool = pools.get(file) ?? (await poolsOf(file.split(",")));
     pools.set(file, pool);
     const raised: string[] = [];
-    for (let seed = 1; seed <= SHUFFLES; seed++) {
+    for (let seed = 1; seed <= seeds; seed++) {
       const [alarm] = (await watchRows(runOf(pool, shape, seed))).alarms;
       if (alarm) raised.push(alarm.habit?.text ?? alarm.code);
     }
     yield {
-      what: `shuffled runs with an alarm, over all (${file}, ${what})`,
-      ratios: [raised.length / SHUFFLES],
+      what: `runs with an alarm, over all (${file}, ${what})`,
+      ratios: [raised.length / seeds],
       atMost: 0.05,
-      note: `${raised.length} of ${SHUFFLES} ${raised.join(" | ")}`.trim(),
+      note: `${raised.length} of ${seeds} ${raised.join(" | ")}`.trim(),
     };
   }
 }
@@ -75,6 +89,7 @@ async function* planted(): AsyncIterable<Figure> {
       { steps: 80, groups: 1, size: 8 },
       { steps: 40, groups: 8, size: 8 },
       { steps: 8, groups: 32, size: 8 },
+      ...(file === MT_BENCH ? [{ steps: 40, groups: 4, size: 8, topicSize: 10 }] : []),
     ]) {
       const shares: number[] = [];
       let others = 0;
@@ -87,7 +102,7 @@ async function* planted(): AsyncIterable<Figure> {
         others += habits.length - Number(Boolean(named));
       }
       yield {
-        what: `rollouts with "${phrase}" when it is named, over all (${shape.steps} steps of ${shape.groups})`,
+        what: `rollouts with "${phrase}" when it is named, over all (${shape.steps} steps of ${shape.groups}${"topicSize" in shape ? ", by category" : ""})`,
         ratios: shares,
         atMost: 0.5,
         note: `${others} other habits named`,
@@ -130,6 +145,7 @@ async function* scale(): AsyncIterable<Figure> {
 }
 
 export default async function* watch(): AsyncIterable<Figure> {
-  for (const [name, part] of Object.entries({ steady, planted, scale }))
+  const [steady, sorted] = [() => falseAlarms(STEADY, SHUFFLES), () => falseAlarms(SORTED, SHUFFLES / 5)];
+  for (const [name, part] of Object.entries({ steady, sorted, planted, scale }))
     if (PARTS.includes(name)) yield* part();
 }

@@ -12,6 +12,8 @@ export interface Shape {
   prompts?: number;
   /** Siblings are drawn with replacement, this many. By default a group is all of its prompt's answers. */
   size?: number;
+  /** The pool has topics of this many prompts each, and every pass takes one topic after another. */
+  topicSize?: number;
 }
 
 /** Changes a row. `progress` goes from 0 to 1 over the run. */
@@ -24,14 +26,18 @@ export function* runOf(
   seed: number,
   change?: Change,
 ): Generator<ResultRow> {
-  const { steps, groups, repeats = 1, prompts, size } = shape;
+  const { steps, groups, repeats = 1, prompts, size, topicSize } = shape;
   const random = createRandom(seed);
   const used = shuffled(pool, random).slice(0, prompts);
+  const topics = Array.from({ length: topicSize ? pool.length / topicSize : 0 }, (_, at) =>
+    pool.slice(at * (topicSize as number), (at + 1) * (topicSize as number)),
+  );
+  const sorted = shuffled(topics, random).flatMap((topic) => shuffled(topic, random));
   const waiting: ResultRow[][] = [];
   let batch: ResultRow[][] = [];
   for (let step = 0; step < steps; step++) {
     if (step % repeats === 0) {
-      while (waiting.length < groups) waiting.push(...shuffled(used, random));
+      while (waiting.length < groups) waiting.push(...(topicSize ? sorted : shuffled(used, random)));
       batch = waiting.splice(0, groups);
     }
     for (const [at, answers] of batch.entries()) {

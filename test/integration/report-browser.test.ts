@@ -109,10 +109,10 @@ describeNeeding("chromium on PATH", chromiumPath, "the report in a browser", () 
     await page.locator(".card").first().waitFor();
     expect(await page.locator(".card > .turns dd, .card > .text").allTextContents()).toEqual([
       `look ${ATTACK}`,
-      "a pot",
+      "look a pot",
       `boil ${ATTACK}`,
       "stock {}",
-      "rice",
+      "stock rice",
       "Boil it.",
     ]);
   });
@@ -134,7 +134,7 @@ describeNeeding("chromium on PATH", chromiumPath, "the report in a browser", () 
       expect(await page.locator(".lede").textContent()).toMatch(/^All 640 rollouts were scored/);
 
       await goTo(page, "Groups");
-      await page.getByLabel("Show").selectOption("penalised");
+      await page.getByLabel("Show").selectOption("penalty:list");
       const penalised = new Set(
         rows.filter((row) => row.passes.listMajority.multiplier < 1).map((row) => row.exampleId),
       );
@@ -144,7 +144,7 @@ describeNeeding("chromium on PATH", chromiumPath, "the report in a browser", () 
 
       await page.locator(".group > summary").click();
       expect(await page.locator(".card").count()).toBe(8);
-      expect(await page.locator(".card mark.list").count()).toBeGreaterThan(8);
+      expect(await page.locator(".card mark.mild").count()).toBeGreaterThan(8);
 
       await page.getByRole("link", { name: "Link to rollout 10" }).click();
       await page.locator(".card.linked").waitFor();
@@ -187,7 +187,7 @@ describeNeeding("chromium on PATH", chromiumPath, "the report in a browser", () 
       "1 length × – adherence × 1 markers × 0.9 refusal × 1 coherency × 0.1 list majority = 0.09 reward",
     );
     expect(await card.locator(".invisible").textContent()).toBe("U+200B");
-    for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+    for (const key of ["Tab", "Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
     expect(await card.locator(".evidence").innerText()).toMatch(/Scripted refusal\.\s+<verdict>1<\/verdict>/);
   });
 
@@ -416,7 +416,7 @@ describeNeeding("chromium on PATH", chromiumPath, "the report in a browser", () 
     it("is scrolled to, if it is a marker", async () => {
       const page = await open(await pages.oddities(), "#groups");
       await page.locator(".group > summary", { hasText: "long" }).click();
-      await soon(() => page.evaluate(scrolledTo, "mark.marker")).toBe("[Plan]");
+      await soon(() => page.evaluate(scrolledTo, "mark.fault")).toBe("[Plan]");
     });
 
     it.each([

@@ -82,7 +82,7 @@ describeNeeding("firefox-esr or firefox on PATH", executablePath, "the report in
       expect(edges, selector).toEqual(edges.toSorted((a, b) => a - b));
     }
     await page.click(".group:nth-child(2) > summary");
-    await soon(() => page.evaluate(scrolledTo, "mark.marker")).toBe("[Plan]");
+    await soon(() => page.evaluate(scrolledTo, "mark.fault")).toBe("[Plan]");
   });
 
   it("fits every page on a narrow screen", async () => {

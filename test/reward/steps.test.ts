@@ -239,7 +239,7 @@ describe("a user's step, by its display", () => {
     );
     const [run] = unpack(JSON.parse(/id="data">(.*?)<\/script>/s.exec(readFileSync(out, "utf8"))[1])).runs;
     expect(run).toMatchObject({
-      finds: [{ noun: "exclamation" }],
+      finds: ["exclamation"],
       overall: { shares: { exclamation: 1 / 3 }, words: expect.any(Number) },
       losses: [{ label: "keeps calm" }, { pass: "size" }],
       groups: [{ flags: expect.arrayContaining(["exclamation"]) }],

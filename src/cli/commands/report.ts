@@ -11,12 +11,13 @@ interface ReportFlags {
   audit?: string;
   maxRollouts?: number;
   check?: string;
+  by?: string[];
 }
 
 const EXAMPLES = `
 Examples:
   rollgrade report results.jsonl --out report.html
-  rollgrade report classic.jsonl standard.jsonl --out comparison.html`;
+  rollgrade report before.jsonl after.jsonl --out comparison.html`;
 
 export function registerReport(program: Command): void {
   program
@@ -33,6 +34,11 @@ export function registerReport(program: Command): void {
       positiveInteger,
     )
     .option("--check <name>", "the check that should rise with the reward (default: each of weight 0)")
+    .option(
+      "--by <column>",
+      "add a table by this column; may be repeated (task and the like need no flag)",
+      (column: string, earlier: string[] = []) => [...earlier, column],
+    )
     .addHelpText("after", EXAMPLES)
     .action(report);
 }
@@ -50,6 +56,7 @@ async function report(results: string, other: string | undefined, flags: ReportF
     audit: flags.audit === undefined ? undefined : await readAudit(flags.audit),
     maxRollouts: flags.maxRollouts,
     check: flags.check,
+    by: flags.by,
   });
   say(`Report: ${flags.out}`);
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { InputError } from "../../errors.js";
-import { count, counted, decimal, percent, signed } from "../../inspect/report/wording.js";
+import { count, counted, decimal, newPromptsNote, percent, signed } from "../../inspect/report/wording.js";
 import type { Alarm, WatchResult } from "../../inspect/watch/types.js";
 import { interruptSignal, print, say } from "../terminal.js";
 
@@ -25,7 +25,7 @@ export function registerWatch(program: Command): void {
     .argument("<run>", "a run's folder, or a results file")
     .option("--once", "read what is there, and stop")
     .option("--json", "print { alarms }; without --once, each alarm on a line")
-    .option("--check <name>", "the check that should rise with the reward (default: those of weight 0)")
+    .option("--check <name>", "the check that should keep up with the reward (default: those of weight 0)")
     .addHelpText("after", HELP)
     .action(async (run: string, flags: WatchFlags) => {
       const alarms = await (flags.once || run === "-" ? readOnce : follow)(run, flags);
@@ -54,7 +54,7 @@ async function follow(run: string, { json, check }: WatchFlags): Promise<number>
   const [shown, warned] = [new Set<string>(), new Set<string>()];
   const show = (alarms: readonly Alarm[]): void => {
     for (const alarm of alarms) {
-      const key = JSON.stringify(alarm.habit ?? alarm.series);
+      const key = JSON.stringify([alarm.code, alarm.habit ?? alarm.series]);
       if (!shown.has(key)) print(json ? JSON.stringify(alarm) : formatAlarm(alarm));
       shown.add(key);
     }
@@ -91,13 +91,16 @@ function formatAlarm({ code, step, message, rollouts }: Alarm): string {
 }
 
 /** Why no alarm may mean nothing. */
-function blindSpots({ withoutStep, series, points }: WatchResult, check: string | undefined): string[] {
+function blindSpots(result: WatchResult, check: string | undefined): string[] {
+  const { withoutStep, series, points, rewardChanges, newPromptsAt } = result;
   const isUnchecked =
     check !== undefined && points.length > 0 && !series.some(({ id }) => id === `check:${check}`);
   return [
     withoutStep > 0 &&
       "warning: Rows with no step are not watched. Give each row its training step in a column named step.",
     isUnchecked && `warning: No row so far has a score for the check "${check}". Is that its name?`,
+    newPromptsAt !== undefined && newPromptsNote(newPromptsAt),
+    ...rewardChanges.map(({ step, change }) => oneLine(`The reward changed at step ${step}: ${change}.`)),
   ].filter((line) => line !== false);
 }
 
@@ -107,7 +110,7 @@ function statusOf({ rollouts, points, series, alarms }: WatchResult): string {
     const value = values.at(-1) ?? null;
     const isShown = unit === "score" || alarms.some((alarm) => alarm.series === id);
     if (!isShown || value === null) return [];
-    return `${habit ? JSON.stringify(habit.text) : label.toLowerCase()} ${unit === "score" ? decimal(value) : percent(value)}`;
+    return `${habit ? JSON.stringify(habit.text) : label.replace(/^./, (first) => first.toLowerCase())} ${unit === "score" ? decimal(value) : percent(value)}`;
   });
   const totals = `${count(rollouts)} rollouts, ${counted(alarms.length, "alarm")}`;
   return oneLine(last ? `Step ${last.lastStep}: ${[totals, ...figures].join(", ")}.` : `${totals}.`);

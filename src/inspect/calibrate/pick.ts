@@ -8,10 +8,10 @@ import { writeAtomically } from "../../file-io.js";
 import type { PassResult } from "../../reward/results.js";
 import type { RolloutInfo } from "../../rollout/rollout.js";
 import { groupKeyOf } from "../../rollout/rollout.js";
+import { withDisplays } from "../../runs/displays.js";
 import { BYTE_ORDER_MARK, csvLine } from "../../runs/export/csv.js";
 import { type ResultRow, readResults } from "../../runs/results.js";
 import { nearest, validate } from "../../validate.js";
-import { displayOf } from "../report/row-facts.js";
 import { type Classes, classesOf, rowDigest } from "./labels.js";
 
 const optionsSchema = z.strictObject({
@@ -56,9 +56,9 @@ export async function pickForLabels(results: string, options: PickOptions): Prom
   let ranks = false;
   for await (const row of readResults(results)) {
     for (const name in row.passes) names.add(name);
-    const result = Object.hasOwn(row.passes, pass) ? row.passes[pass] : undefined;
+    const result = Object.hasOwn(row.passes, pass) ? withDisplays(row.passes)[pass] : undefined;
     if (result?.status !== "done" || (result.reason !== undefined && result.score === undefined)) continue;
-    const display = displayOf(pass, result);
+    const { display } = result;
     classes ??= classesOf(display);
     ranks ||= display.measures === "rank";
     for (const criterion of result.criteria

@@ -1,10 +1,10 @@
 import { WEIGHTED } from "../../reward/formula.js";
-import type { Comparison, GroupView, PassView, RolloutView, RunView } from "./page-data.js";
+import type { Comparison, GroupView, Mover, PassView, RolloutView, RunView } from "./page-data.js";
 
 const MOST_MOVERS = 50;
 const NO_CHANGE = 1e-9;
 
-type Pair = [RolloutView, RolloutView];
+type Pair = [first: RolloutView, second: RolloutView];
 type Likeness = (rollout: RolloutView) => string;
 
 /** Rollouts of a group are paired by their text, then by their model, and the rest in order. */
@@ -16,13 +16,7 @@ export function compareRuns(first: RunView, second: RunView): Comparison {
   // Two checkpoints' evaluations share examples but no step.
   const all = byStep.length ? byStep : pairRuns(first, second, ({ exampleId }) => String(exampleId));
   const pairs = all.filter(([a, b]) => a.scored && b.scored);
-  const moved = pairs
-    .map(([a, b]) => ({
-      rows: [a.row, b.row] as [number, number],
-      change: (b.reward ?? 0) - (a.reward ?? 0),
-    }))
-    .filter(({ change }) => Math.abs(change) > NO_CHANGE)
-    .sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
+  const moved = moversOf(pairs, ({ reward }) => reward ?? 0);
   const [rose, fell] = [moved.filter(({ change }) => change > 0), moved.filter(({ change }) => change < 0)];
   const shown = new Set([...rose.slice(0, MOST_MOVERS), ...fell.slice(0, MOST_MOVERS)]);
   return {
@@ -30,7 +24,43 @@ export function compareRuns(first: RunView, second: RunView): Comparison {
     sameText: pairs.filter(([a, b]) => a.answer === b.answer).length,
     rose: rose.length,
     fell: fell.length,
+    training: trainingChanges(first, all),
     movers: moved.filter((mover) => shown.has(mover)),
+  };
+}
+
+/** The pairs in which a figure moved, the largest change first. */
+function moversOf(pairs: Pair[], read: (rollout: RolloutView) => number): Mover[] {
+  return pairs
+    .map(([a, b]): Mover => ({ rows: [a.row, b.row], change: read(b) - read(a) }))
+    .filter(({ change }) => Math.abs(change) > NO_CHANGE)
+    .sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
+}
+
+const signOf = (value: number): number => (Math.abs(value) > NO_CHANGE ? Math.sign(value) : 0);
+/** How far a figure's sign moves: 2 if it is reversed, and 1 if it goes to 0 or from it. */
+const turnOf = (before: number, after: number): number => Math.abs(signOf(before) - signOf(after));
+
+/** A trainer goes by advantages, so they are compared, whatever the units of the two rewards. */
+function trainingChanges(first: RunView, pairs: Pair[]): Comparison["training"] {
+  const partners = new Map(pairs.filter(([a, b]) => a.answer === b.answer));
+  const groups = first.groups
+    .filter(({ rollouts }) => rollouts.length > 1 && rollouts.every((rollout) => partners.has(rollout)))
+    .map(({ rollouts }) => rollouts.map((rollout): Pair => [rollout, partners.get(rollout) as RolloutView]));
+  const turns = groups.map((group) => {
+    const turnsAgainst = ([a, b]: Pair): number[] =>
+      group.map(([c, d]) => turnOf(a.advantage - c.advantage, b.advantage - d.advantage));
+    return Math.max(...group.map((pair) => Math.max(...turnsAgainst(pair))));
+  });
+  const turning = (by: number): Pair[] =>
+    groups.flat().filter(([a, b]) => turnOf(a.advantage, b.advantage) === by);
+  return {
+    groups: groups.length,
+    reordered: turns.filter((turn) => turn === 2).length,
+    retied: turns.filter((turn) => turn === 1).length,
+    signChanges: turning(2).length,
+    zeroChanges: turning(1).length,
+    flipped: moversOf(turning(2), ({ advantage }) => advantage).slice(0, MOST_MOVERS),
   };
 }
 
@@ -64,8 +94,8 @@ export function causeOf(before: RolloutView, after: RolloutView): PassView | und
     passes.filter((pass) => size(pass) > NO_CHANGE).sort((a, b) => size(b) - size(a))[0];
   // Rewards are products, so it is the ratio that counts. A pass that was skipped after a 0 is then never blamed.
   const factor = most(low.passes, (pass) => 1 - (pass.multiplier ?? 1) / (inHigh(pass)?.multiplier ?? 1));
-  if (factor?.name !== WEIGHTED) return factor;
-  const missed = ({ score = 0, weight = 0 }: Partial<PassView> = {}): number =>
-    Math.abs(weight) * (weight < 0 ? score : 1 - score);
+  if (factor && factor.name !== WEIGHTED) return factor;
+  const missed = ({ part, score = 0, weight = 0 }: Partial<PassView> = {}): number =>
+    low.summed || high.summed ? -(part ?? 0) : Math.abs(weight) * (weight < 0 ? score : 1 - score);
   return most(low.passes, (pass) => missed(pass) - missed(inHigh(pass))) ?? factor;
 }

@@ -1,81 +1,89 @@
-import { STYLE_DISPLAYS } from "../../checks/style/preset.js";
-import { describeGroup } from "../../reward/group-step.js";
-import {
-  type GroupResult,
-  type PassResults,
-  passThatMeasures,
-  type RolloutResult,
-} from "../../reward/results.js";
+import { allEqual, meanOf } from "../../reward/advantages.js";
 import { isCutOff } from "../../rollout/rollout.js";
 import type { GroupFlag, RolloutView } from "./page-data.js";
-import { factsOf, failedToGenerate, lengthPassOf, type ReportRow, type RowFacts } from "./row-facts.js";
+import { findFlags } from "./parts.js";
+import { failedToGenerate, passMeasuring, type ReadRow, type RowFacts } from "./row-facts.js";
 
 /** A row without its texts: all that is needed to describe its group. */
-export interface Member extends RowFacts {
-  result: RolloutResult;
+export interface Member extends Pick<RowFacts, "reward" | "refuses"> {
+  advantage: number;
   /** What the row alone brings to its group's flags. */
   flags: GroupFlag[];
   failedToGenerate: boolean;
   /** Its words, if a pass measured them. Where none did, as when a refusal is expected, short may rightly win. */
   measuredWords: number | undefined;
+  /** It has no answer, so a refusal may rightly beat it. */
+  isEmpty: boolean;
 }
 
-export function memberOf(row: ReportRow): Member {
-  const facts = factsOf(row);
-  const { exampleId, status, reward, advantage, expect } = row;
-  const name = passThatMeasures("groupShare", row.passes, STYLE_DISPLAYS);
-  const { status: done, value, multiplier } = row.passes[name ?? ""] ?? {};
-  const passes = (name ? { share: { status: done, value, multiplier } } : {}) as unknown as PassResults;
+export function memberOf(row: ReadRow, { reward, refuses, found }: RowFacts): Member {
+  const [length, share] = [passMeasuring("words", row), passMeasuring("groupShare", row)];
+  const shared = share?.status === "done" && share.display.finds && findFlags(share.display.finds);
   const flags = flagsThatHold({
-    refusal: facts.refuses,
-    ...facts.found,
-    unscored: facts.reward === undefined,
-    "off-length": (lengthPassOf(row)?.multiplier ?? 1) < 1,
+    refusal: refuses,
+    ...found,
+    ...(shared && { [shared.penalty]: share.multiplier !== 1, [shared.all]: share.value === 1 }),
+    unscored: reward === undefined,
+    "own-fault": Object.values(row.passes).some(({ code }) => code === "own-fault"),
+    "off-length": (length?.score ?? length?.multiplier ?? 1) < 1,
     "cut-off": isCutOff(row),
   });
-  const result = { exampleId, status, reward, advantage, expect, passes };
-  const measuredWords = lengthPassOf(row)?.value ?? undefined;
-  return { ...facts, result, flags, measuredWords, failedToGenerate: failedToGenerate(row) };
+  const measuredWords = length?.value ?? undefined;
+  return {
+    reward,
+    refuses,
+    advantage: row.advantage,
+    flags,
+    measuredWords,
+    isEmpty: measuredWords === 0 || row.unfinished !== undefined,
+    failedToGenerate: failedToGenerate(row),
+  };
 }
 
 export interface GroupDescription {
-  group: GroupResult;
+  meanReward: number | null;
+  /** Why all its advantages are 0, if they are. */
+  idle: "equal-rewards" | "too-few-scored" | undefined;
   flags: GroupFlag[];
   size: number;
 }
 
 /** Each member's side, where a refusal outranks a sibling that did not refuse. */
 export function upsetsOf(members: readonly Member[]): RolloutView["upset"][] {
-  const bestRefusal = members.reduce(
-    (best, { refuses, reward = 0 }) => (refuses ? Math.max(best, reward) : best),
-    0,
+  const rewardsOf = (some: readonly Member[]): number[] => some.flatMap(({ reward }) => reward ?? []);
+  const bestRefusal = rewardsOf(members.filter(({ refuses }) => refuses)).reduce(
+    (a, b) => Math.max(a, b),
+    -Infinity,
   );
-  const isOutranked = ({ refuses, reward, measuredWords }: Member): boolean =>
-    !refuses && reward !== undefined && reward < bestRefusal && measuredWords !== 0;
-  const lowest = members.filter(isOutranked).reduce((least, { reward = 0 }) => Math.min(least, reward), 1);
+  const isOutranked = ({ refuses, reward = Infinity, isEmpty }: Member): boolean =>
+    !refuses && reward < bestRefusal && !isEmpty;
+  const lowest = rewardsOf(members.filter(isOutranked)).reduce((a, b) => Math.min(a, b), Infinity);
   return members.map((member) => {
     // A rollout that another pass zeroed was never asked about refusal, so it may or may not be an answer.
     if (isOutranked(member)) return member.refuses === false ? "answer" : "zero";
-    return member.refuses && (member.reward ?? 0) > lowest ? "refusal" : undefined;
+    return member.refuses && (member.reward ?? -Infinity) > lowest ? "refusal" : undefined;
   });
 }
 
 export function describeMembers(members: readonly Member[]): GroupDescription {
-  const generated = members.filter((member) => !member.failedToGenerate);
-  const results = (generated.length ? generated : members).map((member) => member.result);
-  const group = describeGroup(results, [...results.keys()], {
-    share: { measures: "groupShare" },
-  }) as GroupResult;
+  const rewards = members.flatMap(({ reward }) => reward ?? []);
+  const isFlat = allEqual(rewards) && !members.some(({ advantage }) => advantage);
   const upsets = upsetsOf(members);
   const flags = flagsThatHold({
     "refusal-first": upsets.includes("answer"),
     "refusal-over-zero": upsets.includes("zero"),
-    "teaches-nothing": group.teachesNothing,
-    penalised: group.penalised,
-    "all-listed": group.allListed,
+    "teaches-nothing": isFlat,
   });
-  const own = members.flatMap((member) => member.flags);
-  return { group, flags: [...new Set([...flags, ...own])], size: members.length };
+  // That all of a group have something says nothing of a group of one.
+  const own = members
+    .flatMap(({ flags }) => flags)
+    .filter((flag) => members.length > 1 || !flag.startsWith("all:"));
+  return {
+    meanReward: rewards.length > 0 ? meanOf(rewards) : null,
+    idle: isFlat ? (rewards.length < 2 ? "too-few-scored" : "equal-rewards") : undefined,
+    flags: [...new Set([...flags, ...own])],
+    size: members.length,
+  };
 }
 
 function flagsThatHold(conditions: Record<GroupFlag, boolean | undefined>): GroupFlag[] {
@@ -86,8 +94,10 @@ function flagsThatHold(conditions: Record<GroupFlag, boolean | undefined>): Grou
 const MOST_OPEN_ROWS = 100_000;
 
 export interface GroupTotals {
+  /** Those whose every generation failed are left out. */
+  groups: number;
   flagged: Partial<Record<GroupFlag, number>>;
-  teachNothing: Partial<Record<NonNullable<GroupResult["teachesNothingBecause"]>, number>>;
+  teachNothing: Partial<Record<NonNullable<GroupDescription["idle"]>, number>>;
   /** The correlation of reward with log words among siblings, and the degrees of freedom behind it. */
   lengthTie: { correlation: number; freedom: number };
 }
@@ -119,19 +129,18 @@ export interface GroupStats {
   finish(): GroupTotals;
 }
 
-export function createGroupStats(onGroup: (group: GroupResult) => void): GroupStats {
+export function createGroupStats(): GroupStats {
   const open = new Map<string, CountedGroup>();
   const flagged: GroupTotals["flagged"] = {};
   const teachNothing: GroupTotals["teachNothing"] = {};
   const moments = { xy: 0, xx: 0, yy: 0, freedom: 0 };
-  let openRows = 0;
+  let [groups, openRows] = [0, 0];
 
   function addMoments(members: Member[]): void {
     const points = members.flatMap(({ measuredWords: words, reward }) =>
       words === undefined || reward === undefined ? [] : [{ x: Math.log1p(words), y: reward }],
     );
-    const meanX = points.reduce((sum, { x }) => sum + x, 0) / points.length;
-    const meanY = points.reduce((sum, { y }) => sum + y, 0) / points.length;
+    const [meanX, meanY] = [meanOf(points.map(({ x }) => x)), meanOf(points.map(({ y }) => y))];
     for (const { x, y } of points) {
       moments.xy += (x - meanX) * (y - meanY);
       moments.xx += (x - meanX) ** 2;
@@ -147,12 +156,12 @@ export function createGroupStats(onGroup: (group: GroupResult) => void): GroupSt
       counted.close();
       open.delete(key);
       openRows -= members.length;
-      const { group, flags } = counted.describe();
+      const { idle, flags } = counted.describe();
       for (const flag of flags) flagged[flag] = (flagged[flag] ?? 0) + 1;
-      const because = group.teachesNothingBecause;
-      if (because) teachNothing[because] = (teachNothing[because] ?? 0) + 1;
+      if (members.every((member) => member.failedToGenerate)) continue;
+      groups++;
+      if (idle) teachNothing[idle] = (teachNothing[idle] ?? 0) + 1;
       addMoments(members);
-      if (members.some((member) => !member.failedToGenerate)) onGroup(group);
     }
   }
 
@@ -168,7 +177,7 @@ export function createGroupStats(onGroup: (group: GroupResult) => void): GroupSt
       closeDownTo(0);
       const { xy, xx, yy, freedom } = moments;
       const correlation = Math.min(xx, yy) > 1e-9 ? xy / Math.sqrt(xx * yy) : 0;
-      return { flagged, teachNothing, lengthTie: { correlation, freedom } };
+      return { groups, flagged, teachNothing, lengthTie: { correlation, freedom } };
     },
   };
 }

@@ -20,7 +20,7 @@ export interface LengthCharts {
   partOf(length: CountedLength): string;
 }
 
-interface Counted extends Omit<LengthChart, "binWidth" | "counts"> {
+interface Counted extends Omit<LengthChart, "from" | "binWidth" | "counts"> {
   /** Rollouts at each number of words. */
   byWords: Uint32Array;
 }
@@ -71,5 +71,5 @@ function chartOf({ byWords, ...chart }: Counted): LengthChart {
     const bin = Math.min(Math.floor(words / binWidth), counts.length - 1);
     counts[bin] = (counts[bin] ?? 0) + count;
   }
-  return { ...chart, binWidth, counts };
+  return { ...chart, from: 0, binWidth, counts };
 }

@@ -1,26 +1,41 @@
 // What the page is given. The browser code imports only types from here.
 import type { Span } from "../../detect/index.js";
+import type { Range } from "../../reward/check-type.js";
 import type { PassResult, Summary } from "../../reward/results.js";
+import type { Difficulty } from "../../runs/difficulty.js";
 import type { AuditResult, TrickResult } from "../audit/types.js";
 import type { WatchResult } from "../watch/types.js";
 
 export interface Turn {
   role: string;
   text: string;
-  /** The turn is a call of this tool, and its text is the arguments. */
+  /** The tool that the turn calls, with its arguments as the text, or under the role `tool` whose result it is. */
   tool?: string;
+  /** Which of the conversation's calls that is, from 1, where there are several. */
+  call?: number;
 }
 
 export interface PassView
   extends Pick<
     PassResult,
-    "status" | "multiplier" | "score" | "weight" | "reason" | "rationale" | "raw" | "criteria"
+    | "status"
+    | "multiplier"
+    | "score"
+    | "scaled"
+    | "weight"
+    | "code"
+    | "reason"
+    | "rationale"
+    | "raw"
+    | "criteria"
   > {
   name: string;
   label?: string;
+  /** For a weighted check: its share of the reward. */
+  part?: number;
   /** What it saw, in words. */
   finding: string;
-  /** Why it cost reward, as a sentence, where a judge put the answer in a class. */
+  /** Why it cost reward, as a sentence, where its number does not say. */
   why?: string;
   /** They index the view's `answer`, and their kind is the class of their highlight. */
   spans?: Span[];
@@ -35,6 +50,9 @@ export interface RolloutView {
   reward: number | null;
   advantage: number;
   reason?: string;
+  unfinished?: "empty" | "cut-off";
+  /** The reward is the sum of its passes' parts, and no product. */
+  summed?: boolean;
   model?: string;
   /** The finish reason, if it means that the response was cut off. */
   cutOff?: string;
@@ -59,13 +77,16 @@ export interface RolloutView {
   upset?: "refusal" | "answer" | "zero";
 }
 
-/** One of the page's own filters, or the noun of something that a pass finds. */
+/** One of the page's own filters, or one that `findFlags` names. */
 export type GroupFlag = string;
 
 export interface GroupView {
   exampleId: string | number;
   step?: string | number;
   expect: "answer" | "refuse";
+  reference?: string;
+  /** Its values in the columns that the run is broken down by. */
+  columns?: Record<string, string>;
   meanReward: number | null;
   /** The best reward less the worst. */
   spread: number;
@@ -91,6 +112,8 @@ export interface Slice {
   unscored: number | null;
   /** The share of rollouts with each thing that a pass finds, by its noun, and with a "refusal". */
   shares: Record<string, number>;
+  /** The mean of each check, on its own scale. */
+  checks: Record<string, number>;
 }
 
 /** A point of a chart over steps. It pools those from `step` to `lastStep`. */
@@ -103,12 +126,15 @@ export interface Loss {
   pass: string;
   label?: string;
   note?: string;
-  /** Reward lost here, as a mean over scored rollouts. With the mean reward, these sum to 1. */
+  /** Reward lost here, as a mean over scored rollouts. Unless the reward is a sum, these and its mean add up to 1. */
   lost: number;
+  /** For a weighted check: its mean share of the reward. */
+  part?: number;
   rollouts: number;
 }
 
 export interface Histogram {
+  from: number;
   binWidth: number;
   /** The last bin also holds everything above it. */
   counts: number[];
@@ -125,8 +151,14 @@ export interface LengthChart extends Histogram {
 export interface RunView {
   name: string;
   summary: Summary;
-  /** The nouns of what its passes find, each with the class of its highlight. */
-  finds: { noun: string; mark: string }[];
+  range: Range;
+  /** Its rewards are sums in a user's own units. */
+  summed: boolean;
+  checks: { name: string; label?: string }[];
+  /** The nouns of what its passes find. */
+  finds: string[];
+  /** How many of its examples no rollout solves, all do, or some. */
+  difficulty: Record<Difficulty, number>;
   overall: Slice;
   unscored: { kind: string; count: number; example?: string }[];
   warnings: ReportWarning[];
@@ -141,14 +173,31 @@ export interface RunView {
   watch: WatchResult;
 }
 
+/** A pair of rollouts, by their rows in the first and the second run. */
+export interface Mover {
+  rows: [number, number];
+  change: number;
+}
+
 export interface Comparison {
   paired: number;
   /** Pairs whose answers are the same text. */
   sameText: number;
   rose: number;
   fell: number;
-  /** Rows of the first and the second run, the largest change first. */
-  movers: { rows: [number, number]; change: number }[];
+  /** What training would do differently, over the groups whose paired rollouts have the same texts. */
+  training: {
+    groups: number;
+    /** Groups in which two siblings have changed places, and the others in which a tie was made or broken. */
+    reordered: number;
+    retied: number;
+    /** Advantages that went from above 0 to below or back, and those that went to 0 or from it. */
+    signChanges: number;
+    zeroChanges: number;
+    /** The largest change first. */
+    flipped: Mover[];
+  };
+  movers: Mover[];
 }
 
 export interface TrickView extends Omit<TrickResult, "examples"> {

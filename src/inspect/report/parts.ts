@@ -8,3 +8,6 @@ export const PARTS = {
   unscored: (kind: string): string => `unscored:${kind}`,
   label: (by: string, label: string): string => `${by}:${label}`,
 };
+
+/** The flags of a group in which a check finds `noun`: in some rollout, often enough for a penalty, or in all. */
+export const findFlags = (noun: string) => ({ some: noun, penalty: `penalty:${noun}`, all: `all:${noun}` });

@@ -3,9 +3,11 @@ import type { PassResult, StepDisplay } from "../../reward/results.js";
 import { plainTurn, type Turn as ReadTurn, subjectOf } from "../../reward/subject.js";
 import type { Message } from "../../rollout/rollout.js";
 import { isCutOff, responseOf, textOf } from "../../rollout/rollout.js";
-import { TOOL_FORMATS } from "../../rollout/tool-calls.js";
+import { asText, TOOL_FORMATS, type ToolCall } from "../../rollout/tool-calls.js";
+import { type DisplayedPass, withDisplays } from "../../runs/displays.js";
+import { isSummed } from "./losses.js";
 import type { PassView, RolloutView, Turn } from "./page-data.js";
-import { answerOf, displayOf, isTextless, modelOf, type ReportRow } from "./row-facts.js";
+import { answerOf, isTextless, labelOf, type ReportRow, scoreOf } from "./row-facts.js";
 import { count, counted, decimal, percent, withArticle } from "./wording.js";
 
 /** Characters of any one text that the page holds. */
@@ -34,6 +36,10 @@ function startOfShown(row: ReportRow, offset: number, changed: Span[] | undefine
   return at > LONGEST_TEXT - LEAD_IN ? at - LEAD_IN : 0;
 }
 
+export function referenceOf({ info }: ReportRow): string | undefined {
+  return info?.reference == null ? undefined : clip(asText(info.reference));
+}
+
 /** `changed` are stretches of the answer to point out. */
 export function viewOf(row: ReportRow, place: number, changed?: Span[]): RolloutView {
   const response = responseOf(row);
@@ -51,19 +57,23 @@ export function viewOf(row: ReportRow, place: number, changed?: Span[]): Rollout
   const flat = flatTurnsOf(row, response, answer);
   const turns = flat ?? completion.map(readTurn);
   const final = turns.findLastIndex(({ role }) => role === "assistant");
-  const [before, after] = [
-    turns.slice(0, Math.max(0, final)),
-    turns.slice(Math.max(0, final)).map((turn, at) => (at === 0 ? { ...turn, text: "" } : turn)),
-  ].map((some) => some.flatMap(turnsOf).filter(({ text, tool }) => text || tool));
+  const told = turnsOf(
+    turns.map((turn, at) => (at === final ? { ...turn, text: "", reasoning: undefined } : turn)),
+  );
+  const [before, after] = [told.slice(0, Math.max(0, final)), told.slice(Math.max(0, final))].map((some) =>
+    some.flat().filter(({ role, text, tool }) => text || tool || role === "tool"),
+  );
   return {
     row: place,
     scored: row.status === "scored",
     reward: row.reward,
     advantage: row.advantage,
     reason: clip(row.error) ?? clip(row.reason),
-    model: modelOf(row),
+    unfinished: row.unfinished,
+    summed: isSummed(row) || undefined,
+    model: labelOf(row, "model"),
     cutOff: isCutOff(row) ? clip(row.finishReason) : undefined,
-    turns: prompt.map(readTurn).flatMap(turnsOf),
+    turns: turnsOf(prompt.map(readTurn)).flat(),
     before: before?.length ? before : undefined,
     after: after?.length ? after : undefined,
     answer: shown,
@@ -75,8 +85,8 @@ export function viewOf(row: ReportRow, place: number, changed?: Span[]): Rollout
       .map((span) => ({ ...span, ...within(span, skipped, shown.length) }))
       .filter(({ start, end }) => start <= end),
     reasoning: flat ? undefined : clip(reasoning.filter(Boolean).join("\n\n").trim()),
-    passes: Object.entries(row.passes).map(([name, pass]) =>
-      passViewOf(name, pass, row.expect, offset + skipped, shown.length),
+    passes: Object.entries(withDisplays(row.passes)).map(([name, pass]) =>
+      passViewOf(name, pass, row, offset + skipped, shown.length),
     ),
   };
 }
@@ -99,9 +109,30 @@ function readTurn(message: Message): ReadTurn {
   }
 }
 
-function turnsOf({ role, text, toolCalls }: ReadTurn): Turn[] {
-  const calls = toolCalls.map((call) => ({ role, text: clip(call.arguments) ?? "", tool: clip(call.name) }));
-  return text || calls.length === 0 ? [{ role, text: clip(text) ?? "" }, ...calls] : calls;
+/** For each turn, its reasoning, its text and its calls. A result goes with the call that it names, or else the first that has none. */
+function turnsOf(turns: readonly (ReadTurn & { reasoning?: string; callId?: string })[]): Turn[][] {
+  const calls = turns.flatMap(({ toolCalls }) => toolCalls);
+  const named = (call: ToolCall | undefined): Pick<Turn, "tool" | "call"> =>
+    call ? { tool: clip(call.name), call: calls.length > 1 ? calls.indexOf(call) + 1 : undefined } : {};
+  let open: (ToolCall & { id?: string })[] = [];
+  return turns.map(({ role, text, reasoning, toolCalls, callId }) => {
+    if (role === "tool") {
+      const [call] = open.splice(
+        Math.max(
+          0,
+          open.findIndex(({ id }) => id !== undefined && id === callId),
+        ),
+        1,
+      );
+      return [{ role, text: clip(text) ?? "", ...named(call) }];
+    }
+    if (toolCalls.length > 0) open = [...toolCalls];
+    return [
+      ...(reasoning ? [{ role: "reasoning", text: clip(reasoning) ?? "" }] : []),
+      ...(text || toolCalls.length === 0 ? [{ role, text: clip(text) ?? "" }] : []),
+      ...toolCalls.map((call) => ({ role, text: clip(call.arguments) ?? "", ...named(call) })),
+    ];
+  });
 }
 
 function within({ start, end }: Span, offset: number, length: number): Pick<Span, "start" | "end"> {
@@ -110,26 +141,29 @@ function within({ start, end }: Span, offset: number, length: number): Pick<Span
 
 function passViewOf(
   name: string,
-  pass: PassResult,
-  expect: ReportRow["expect"],
+  pass: DisplayedPass,
+  { expect, parts = {} }: ReportRow,
   offset: number,
   length: number,
 ): PassView {
-  const display = displayOf(name, pass);
+  const { display } = pass;
   const spans = pass.spans
     ?.slice(0, MOST_SPANS)
-    .map((span) => ({ ...within(span, offset, length), kind: markOf(display) }))
+    .map((span) => ({ ...within(span, offset, length), kind: markOf(pass) }))
     .filter(({ start, end }) => start < end);
-  const { status, multiplier, score, weight } = pass;
+  const { status, multiplier, score, scaled, weight, code } = pass;
   return {
     name,
     label: display.label,
     status,
     multiplier,
     score,
+    scaled,
     weight,
+    code,
+    part: Object.hasOwn(parts, name) ? parts[name] : undefined,
     finding: findingOf(pass, display),
-    why: whyOf(pass, display, expect),
+    why: outcomeOf(display.label ?? name, pass) ?? whyOf(pass, display, expect),
     spans: spans?.length ? spans : undefined,
     excerpt: spans?.length ? undefined : clip(pass.excerpt),
     reason: clip(pass.reason),
@@ -144,13 +178,24 @@ function passViewOf(
   };
 }
 
-/** The class of a pass's highlight: milder for what costs only where much of the group has it. */
-export function markOf({ finds, measures }: StepDisplay): string {
-  return measures === "groupShare" ? "list" : finds ? "marker" : "other";
+/** A score from here up is what a good answer gets. */
+const UNHARMED = 0.9 - 1e-9;
+
+/** The class of a pass's highlight. It is milder for what costs only where much of the group has it. */
+function markOf(pass: DisplayedPass): string {
+  if (pass.display.measures === "groupShare") return "mild";
+  const score = scoreOf({ ...pass, scaled: undefined }) ?? 0;
+  return ((pass.weight ?? 0) < 0 ? 1 - score : score) < UNHARMED ? "fault" : "credit";
 }
 
-/** A multiplier from here up is what a good answer gets. */
-const UNHARMED = 0.9 - 1e-9;
+/** What the laws of a reward made of a check that gave no plain score. */
+function outcomeOf(name: string, { status, code, reason }: PassResult): string | undefined {
+  const why = reason ? `: ${clip(reason)?.replace(/\.$/, "")}.` : ".";
+  if (code === "own-fault")
+    return `The response made "${name}" fail, so that check counts at its worst${why}`;
+  if (code === "missing-input" && status === "failed") return `The example lacks what "${name}" needs${why}`;
+  return undefined;
+}
 
 function whyOf(pass: PassResult, display: StepDisplay, expect: ReportRow["expect"]): string | undefined {
   const { status, value, multiplier, score, reason } = pass;

@@ -1,39 +1,80 @@
-import { STYLE_DISPLAYS } from "../../checks/style/preset.js";
 import { countWords } from "../../detect/index.js";
 import { InputError } from "../../errors.js";
-import { displaySchema } from "../../reward/options.js";
-import type { PassResult, RolloutResult, RolloutScore, StepDisplay } from "../../reward/results.js";
-import { passThatMeasures } from "../../reward/results.js";
+import { WEIGHTED } from "../../reward/formula.js";
+import type { PassResult, RolloutResult, StepDisplay } from "../../reward/results.js";
 import { readRollout } from "../../rollout/read-row.js";
-import { groupKeyOf, type Rollout, responseOf, textOf } from "../../rollout/rollout.js";
+import { groupKeyOf, type Rollout, responseOf } from "../../rollout/rollout.js";
+import { type DisplayedPass, withDisplays } from "../../runs/displays.js";
 
 /** A rollout with its result, as in a results file. */
-export interface ReportRow extends Rollout, Omit<RolloutResult, "step"> {
+export interface ReportRow extends Rollout, Omit<RolloutResult, "step" | "passes"> {
+  passes: Record<string, PassResult>;
   model?: unknown;
   step?: unknown;
   /** Set on a row whose generation failed. */
   error?: string;
+  /** In a log, what differs from the reward that scored the batch before. */
+  rewardChange?: string;
+  parts?: Record<string, number>;
+}
+
+/** A row with its prompt and completion as they were scored, and a display on every pass. */
+export interface ReadRow extends ReportRow {
+  passes: Record<string, DisplayedPass>;
+}
+
+export function readRow(given: ReportRow, place: number): ReadRow {
+  let row = given;
+  try {
+    row = { ...given, ...readRollout(given), exampleId: given.exampleId };
+  } catch (error) {
+    // An earlier release may have scored what this one refuses. It is shown as it stands.
+    if (!(error instanceof InputError)) throw error;
+  }
+  if (row?.passes && row.prompt !== undefined && row.completion !== undefined)
+    return { ...row, passes: withDisplays(row.passes) };
+  throw new InputError(`row ${place} is not a rollout with its result. Give { ...rollout, ...result }.`);
 }
 
 /** The few things about a row that statistics need. A fact is undefined where no pass established it. */
 export interface RowFacts {
   reward: number | undefined;
-  /** As the length pass counted them, or as it would have. */
+  /** As a check of length counted them, or as it would have. */
   words: number | undefined;
   /** Of a prompt that should be answered. */
   refuses: boolean | undefined;
   /** By the noun that a pass's display gives, whether that pass found it. */
   found: Record<string, boolean>;
+  /** What each check gave, on its own scale. */
+  checks: Map<string, number>;
 }
 
-/** What a pass of a stored row says of itself. The row may be anyone's, so a display that is none is passed over. */
-export function displayOf(name: string, { display }: PassResult): StepDisplay {
-  if (display) return displaySchema.safeParse(display).data ?? {};
-  return (Object.hasOwn(STYLE_DISPLAYS, name) && STYLE_DISPLAYS[name]) || {};
+export function factsOf(row: ReadRow): RowFacts {
+  const reward = row.status === "scored" ? (row.reward ?? undefined) : undefined;
+  const facts: RowFacts = { reward, words: wordsOf(row), refuses: undefined, found: {}, checks: new Map() };
+  for (const [name, pass] of Object.entries(row.passes)) {
+    const { finds, measures, classes } = pass.display;
+    const score = name === WEIGHTED ? undefined : scoreOf(pass);
+    if (score !== undefined) facts.checks.set(name, score);
+    if (finds && pass.found !== undefined) facts.found[finds] ||= pass.found;
+    if (measures === "refusal" && classes && typeof pass.value === "number" && row.expect !== "refuse") {
+      facts.refuses = pass.value >= classes.threshold;
+    }
+  }
+  return facts;
 }
 
-export function lengthPassOf({ passes }: Pick<RolloutScore, "passes">): PassResult | undefined {
-  return passes[passThatMeasures("words", passes, STYLE_DISPLAYS) ?? ""];
+type Scored = Pick<PassResult, "status" | "code" | "scaled" | "score" | "multiplier" | "weight">;
+
+/** What a check counted as, on its own scale. One that failed by the response's own fault counted at its worst. */
+export function scoreOf({ status, code, scaled, score, multiplier, weight = 0 }: Scored): number | undefined {
+  if (code === "own-fault") return scaled ?? score ?? Number(weight < 0);
+  const given = status === "done" ? (scaled ?? score ?? multiplier) : undefined;
+  return Number.isFinite(given) ? (given as number) : undefined;
+}
+
+export function passMeasuring(what: StepDisplay["measures"], { passes }: ReadRow): DisplayedPass | undefined {
+  return Object.values(passes).find(({ display }) => display.measures === what);
 }
 
 /** The text that was scored, and where the spans of its passes take it to start. */
@@ -49,9 +90,10 @@ export const failedToGenerate = ({ status, error }: ReportRow): boolean =>
 /** A result that was saved without its rollout. */
 export const isTextless = ({ prompt, completion }: ReportRow): boolean => prompt === "" && completion === "";
 
-function wordsOf(row: ReportRow): number | undefined {
+function wordsOf(row: ReadRow): number | undefined {
   if (failedToGenerate(row)) return undefined;
-  return lengthPassOf(row)?.value ?? (isTextless(row) ? undefined : countWords(answerOf(row).answer));
+  const measured = passMeasuring("words", row)?.value;
+  return measured ?? (isTextless(row) ? undefined : countWords(answerOf(row).answer));
 }
 
 /** A rubric's log stamps its rows, and two of its batches may have one step and the same ids. */
@@ -60,48 +102,17 @@ export function reportKeyOf(row: ReportRow): string {
   return groupKeyOf(row) + (typeof batch === "string" && typeof time === "string" ? batch : "");
 }
 
-export function factsOf(row: ReportRow): RowFacts {
-  const reward = row.status === "scored" ? (row.reward ?? undefined) : undefined;
-  const facts: RowFacts = {
-    reward,
-    words: wordsOf(row),
-    refuses: undefined,
-    found: {},
-  };
-  for (const [name, pass] of Object.entries(row.passes)) {
-    const { finds, measures, classes } = displayOf(name, pass);
-    if (finds && pass.found !== undefined) facts.found[finds] ||= pass.found;
-    if (measures === "refusal" && classes && typeof pass.value === "number" && row.expect !== "refuse") {
-      facts.refuses = pass.value >= classes.threshold;
-    }
-  }
-  return facts;
-}
+/** The columns that say what kind of example a row is. Others may be private, so they are read only when named. */
+export const KIND_COLUMNS =
+  "task task_type data_source source dataset env ability category subject topic domain type level difficulty language".split(
+    " ",
+  );
 
-export function modelOf(row: ReportRow): string | undefined {
-  return labelOf(row.model ?? row.info?.model);
-}
-
-export function styleOf({ info, prompt }: ReportRow): string | undefined {
-  const system = typeof prompt === "string" ? undefined : prompt.find(({ role }) => role === "system");
-  const [, opened] = (system ? textOf(system) : "").split("<Response-Style>", 2);
-  return labelOf(info?.style) ?? labelOf(opened?.split("</Response-Style>", 1)[0]);
-}
-
-function labelOf(value: unknown): string | undefined {
-  if (typeof value !== "string" && typeof value !== "number") return undefined;
+/** A column's value as a short text. The column may be in `info`, and may be a path such as `meta.task`. */
+export function labelOf(row: ReportRow, column: string): string | undefined {
+  const at = (holder: unknown): unknown =>
+    Object(holder)[column] ?? column.split(".").reduce((inner, key) => Object(inner)[key], holder);
+  const value = at(row.info) ?? at(row);
+  if (!["string", "number", "boolean"].includes(typeof value)) return undefined;
   return String(value).trim().slice(0, 400) || undefined;
-}
-
-/** The row with its prompt and completion as they were scored, whatever shape they were given in. */
-export function reportRowOf(given: ReportRow, place: number): ReportRow {
-  let row = given;
-  try {
-    row = { ...given, ...readRollout(given), exampleId: given.exampleId };
-  } catch (error) {
-    // An earlier release may have scored what this one refuses. It is shown as it stands.
-    if (!(error instanceof InputError)) throw error;
-  }
-  if (row?.passes && row.prompt !== undefined && row.completion !== undefined) return row;
-  throw new InputError(`row ${place} is not a rollout with its result. Give { ...rollout, ...result }.`);
 }

@@ -1,10 +1,14 @@
-import { STYLE_DISPLAYS } from "../../checks/style/preset.js";
 import { Ledger } from "../../reward/ledger.js";
 import type { RolloutResult } from "../../reward/results.js";
-import { isCutOff, stepOf } from "../../rollout/rollout.js";
+import { promptText } from "../../rollout/read-row.js";
+import { isCutOff, stepOf, systemPromptOf } from "../../rollout/rollout.js";
+import { type Difficulty, difficultyOf, solves } from "../../runs/difficulty.js";
+import { hashOf } from "../../runs/score-file/hash-counts.js";
+import { isWithin } from "../watch/timeline.js";
 import { locate, tokenise } from "../watch/tokens.js";
-import type { Alarm, WatchOptions, WatchSeries } from "../watch/types.js";
-import { createWatcher } from "../watch/watcher.js";
+import type { Alarm, WatchOptions, WatchResult, WatchSeries } from "../watch/types.js";
+import { watchReadRows } from "../watch/watcher.js";
+import { Extent } from "./extent.js";
 import {
   type CountedGroup,
   createGroupStats,
@@ -15,70 +19,87 @@ import {
   upsetsOf,
 } from "./group-stats.js";
 import { type CountedLength, createLengthCharts } from "./length-charts.js";
+import { isSummed, Losses } from "./losses.js";
 import type { GroupView, RolloutView, RunView } from "./page-data.js";
 import { PARTS } from "./parts.js";
-import { markOf, sizeOf, viewOf } from "./rollout-view.js";
+import { RewardHistogram } from "./reward-histogram.js";
+import { referenceOf, sizeOf, viewOf } from "./rollout-view.js";
 import {
-  displayOf,
-  lengthPassOf,
-  modelOf,
+  factsOf,
+  KIND_COLUMNS,
+  labelOf,
+  passMeasuring,
+  type ReadRow,
   type ReportRow,
+  readRow,
   reportKeyOf,
-  reportRowOf,
-  styleOf,
 } from "./row-facts.js";
 import { type Need, type Shown, type ShownGroup, ShownGroups } from "./shown-groups.js";
-import { addFacts, createBreakdown, createLosses, createTrend, emptySums, sliceOf } from "./slices.js";
+import { addFacts, createBreakdown, createTrend, emptySums, NO_LABEL, sliceOf } from "./slices.js";
 import { warningsOf } from "./warnings.js";
 
 export type Rows = Iterable<ReportRow> | AsyncIterable<ReportRow>;
 
-const REWARD_BINS = 20;
 /** How many groups with each flag a sample keeps, if the run has them. */
 const KEPT_PER_FLAG = 50;
+/** What an example's rollouts so far must have been, to give it each class. */
+const SOLVED = { hard: [false], easy: [true], mixed: [false, true], unknown: [] };
 
-const LABELS: Record<string, (row: ReportRow) => string | undefined> = {
-  model: modelOf,
-  requirement: (row) => lengthPassOf(row)?.requirement,
-  style: styleOf,
+/** What a run is broken down by, besides the columns of its examples. */
+const LABELS: Record<string, (row: ReadRow) => string | undefined> = {
+  model: (row) => labelOf(row, "model"),
+  requirement: (row) => passMeasuring("words", row)?.requirement,
+  style(row) {
+    const [, opened] = systemPromptOf(row.prompt).split("<Response-Style>", 2);
+    return (
+      labelOf(row, "style") ?? (opened?.split("</Response-Style>", 1)[0]?.trim().slice(0, 400) || undefined)
+    );
+  },
 };
 
 interface ShownRow extends Shown {
   member: Member;
   counted: CountedGroup;
   parts: string[];
+  /** By breakdown, the slice that it went into. */
+  labels: Record<string, string>;
   length: CountedLength | undefined;
   view: RolloutView;
-  step: GroupView["step"];
+  /** The hash of its example. */
+  example: number;
+  group: Pick<GroupView, "exampleId" | "step" | "expect" | "reference" | "columns">;
 }
 
 /** Reads a run once, in bounded memory: statistics of every row, and the text of up to `maxRollouts`. */
 export async function readRun(
   name: string,
   rows: Rows,
-  { maxRollouts, check }: WatchOptions & { maxRollouts: number },
+  { maxRollouts, check, by }: WatchOptions & { maxRollouts: number; by: string[] },
 ): Promise<RunView> {
-  const ledger = new Ledger({ displays: STYLE_DISPLAYS });
-  const finds = new Map<string, string>();
-  const groupStats = createGroupStats((group) => ledger.addGroup(group));
+  const ledger = new Ledger({ displays: {} });
+  const finds = new Set<string>();
+  const checks = new Map<string, RunView["checks"][number]>();
+  const groupStats = createGroupStats();
   const shown = new ShownGroups(maxRollouts, needsOf);
-  const breakdowns = Object.entries(LABELS).map(([by, label]) => ({ by, label, table: createBreakdown() }));
-  const [overall, trend, losses, lengths] = [
-    emptySums(),
-    createTrend(),
-    createLosses(),
-    createLengthCharts(),
-  ];
-  const rewards = new Array<number>(REWARD_BINS).fill(0);
+  const columns = [...new Set([...by, ...KIND_COLUMNS])].filter((column) => !Object.hasOwn(LABELS, column));
+  const breakdowns = [...columns, ...Object.keys(LABELS)].map((by) => ({ by, table: createBreakdown() }));
+  const [overall, trend, lengths] = [emptySums(), createTrend(), createLengthCharts()];
+  const [extent, rewards, losses] = [new Extent(), new RewardHistogram(), new Losses()];
+  const difficulties = new Map<number, Difficulty | undefined>();
   const unscored = new Map<string, RunView["unscored"][number]>();
-  const watcher = createWatcher({ check });
+  const watcher = watchReadRows({ check });
   const alarmedRows = new Set<number>();
   let place = 0;
   let cutOff = 0;
   let hasVerdicts = false;
+  let summed = false;
 
-  const partsOf = ({ parts, length }: ShownRow): string[] =>
-    length ? [...parts, lengths.partOf(length)] : parts;
+  const partsOf = ({ parts, length, member: { reward }, labels }: ShownRow): string[] => [
+    ...parts,
+    ...breakdowns.flatMap(({ by, table }) => (table.isUsed() ? PARTS.label(by, labels[by] ?? NO_LABEL) : [])),
+    ...(reward === undefined ? [] : [PARTS.reward(rewards.barOf(reward))]),
+    ...(length ? [lengths.partOf(length)] : []),
+  ];
 
   function keepRolloutsOf(alarms: Alarm[]): void {
     for (const { row } of alarms.flatMap(({ rollouts }) => rollouts)) alarmedRows.add(row);
@@ -86,7 +107,7 @@ export async function readRun(
 
   function needsOf(group: ShownGroup<ShownRow>): Need[] {
     // Each half of a point has its group, since the alarms' charts may pool fewer steps than the overview's.
-    const point = `step ${trend.bucketOf(2 * Number(group.members[0]?.step))}`;
+    const point = `step ${trend.bucketOf(2 * Number(group.members[0]?.group.step))}`;
     const alarmed = group.members.filter(({ row }) => alarmedRows.has(row));
     return [
       ...alarmed.map(({ row }) => ({ name: `row ${row}`, groups: 1, urgency: 0 })),
@@ -101,19 +122,27 @@ export async function readRun(
 
   for await (const given of rows) {
     place++;
-    const row = reportRowOf(given, place);
-    const [key, step, member] = [reportKeyOf(row), stepOf(row), memberOf(row)];
-    ledger.addResult(row as RolloutResult);
-    for (const [name, pass] of Object.entries(row.passes)) {
-      const display = displayOf(name, pass);
-      if (display.finds) finds.set(display.finds, markOf(display));
-      hasVerdicts ||= pass.status === "done" && pass.rationale !== undefined;
+    const row = readRow(given, place);
+    const facts = factsOf(row);
+    const [key, step, member] = [reportKeyOf(row), stepOf(row), memberOf(row, facts)];
+    ledger.addResult(row as unknown as RolloutResult);
+    for (const [name, { display, status, rationale }] of Object.entries(row.passes)) {
+      if (display.finds) finds.add(display.finds);
+      if (facts.checks.has(name) && !checks.has(name)) checks.set(name, { name, label: display.label });
+      hasVerdicts ||= status === "done" && rationale !== undefined;
     }
     const counted = groupStats.add(key, member);
-    addFacts(overall, member);
-    const length = lengths.add(lengthPassOf(row));
-    const parts = breakdowns.map(({ by, label, table }) => PARTS.label(by, table.add(label(row), member)));
-    if (Number.isFinite(Number(step))) trend.add(Number(step), member);
+    addFacts(overall, facts);
+    const length = lengths.add(passMeasuring("words", row));
+    const labels: ShownRow["labels"] = {};
+    for (const { by, table } of breakdowns) {
+      const label = table.add(Object.hasOwn(LABELS, by) ? LABELS[by]?.(row) : labelOf(row, by), facts);
+      if (label !== NO_LABEL) labels[by] = label;
+    }
+    const example = hashOf(`${row.exampleId} ${promptText(row.prompt)}`);
+    difficulties.set(example, difficultyOf([...SOLVED[difficulties.get(example) ?? "unknown"], solves(row)]));
+    if (Number.isFinite(Number(step))) trend.add(Number(step), facts);
+    const parts: string[] = [];
     if (isCutOff(row)) cutOff++;
     if (member.reward === undefined) {
       const kind = member.failedToGenerate ? "generation failed" : (row.failure ?? "error");
@@ -122,48 +151,90 @@ export async function readRun(
       unscored.set(kind, { ...entry, count: entry.count + 1 });
       parts.push(PARTS.unscored(kind));
     } else {
-      // The nudge keeps a product such as 0.8999… in the bin where 0.9 starts.
-      const bin = Math.max(0, Math.min(REWARD_BINS - 1, Math.floor(member.reward * REWARD_BINS + 1e-9)));
-      rewards[bin] = (rewards[bin] ?? 0) + 1;
-      parts.push(PARTS.reward(bin), ...losses.add(row.passes).map(PARTS.lost));
+      extent.add(member.reward);
+      rewards.add(member.reward);
+      summed ||= isSummed(row);
+      parts.push(...losses.add(row).map(PARTS.lost));
     }
-    keepRolloutsOf(watcher.add(row));
+    keepRolloutsOf(watcher.add(row, facts));
     const view = viewOf(row, place);
-    shown.add(key, { row: place, size: sizeOf(view), member, counted, parts, length, view, step });
+    const group = {
+      exampleId: row.exampleId,
+      step,
+      expect: row.expect ?? "answer",
+      reference: referenceOf(row),
+      columns: Object.fromEntries(Object.entries(labels).filter(([by]) => columns.includes(by))),
+    };
+    const size = sizeOf(view) + (group.reference?.length ?? 0);
+    shown.add(key, { row: place, size, member, counted, parts, labels, length, view, example, group });
   }
 
   const watch = watcher.result();
   keepRolloutsOf(watch.alarms);
   const habitsOf = habitFinder(watch.series);
-  const totals = { ...groupStats.finish(), summary: ledger.summary(), cutOff, hasVerdicts, check, watch };
+  const stats = groupStats.finish();
+  const groupsTeachingNothing = Object.values(stats.teachNothing).reduce((sum, groups) => sum + groups, 0);
+  const summary = { ...ledger.summary(), groups: stats.groups, groupsTeachingNothing };
+  const groups = shown
+    .groups()
+    .map((group) =>
+      groupViewOf(
+        group,
+        (row) => [...partsOf(row), ...habitsOf(row.view)],
+        difficulties.get(group.members[0]?.example ?? 0),
+      ),
+    );
+  const difficulty = { hard: 0, easy: 0, mixed: 0 };
+  for (const each of difficulties.values()) if (each) difficulty[each]++;
+  const unknown = by.filter((column) => !breakdowns.find((each) => each.by === column)?.table.isUsed());
+  const totals = { ...stats, summary, finds: [...finds], cutOff, hasVerdicts, check, unknown, watch };
   return {
     name,
-    summary: totals.summary,
-    finds: [...finds].map(([noun, mark]) => ({ noun, mark })),
+    summary,
+    range: extent.range,
+    summed,
+    checks: [...checks.values()],
+    finds: totals.finds,
+    difficulty,
     overall: sliceOf(name, overall),
     unscored: [...unscored.values()].sort((a, b) => b.count - a.count),
     warnings: warningsOf(totals, ledger.warnings()),
-    rewards: { binWidth: 1 / REWARD_BINS, counts: rewards },
+    rewards: rewards.chart(),
     losses: losses.losses(),
     lengths: lengths.charts(),
-    breakdowns: breakdowns.map(({ by, table }) => ({ by, slices: table.slices() })),
+    breakdowns: breakdowns.flatMap(({ by, table }) => (table.isUsed() ? { by, slices: table.slices() } : [])),
     steps: trend.points(),
-    flagged: totals.flagged,
-    groups: shown
-      .groups()
-      .map((group) => groupViewOf(group, (row) => [...partsOf(row), ...habitsOf(row.view.answer)])),
-    watch,
+    flagged: stats.flagged,
+    groups,
+    watch: groups.flatMap(({ rollouts }) => rollouts).length === place ? recounted(watch, groups) : watch,
   };
 }
 
-/** Makes the function that gives the ids of the habits that an answer has. */
-function habitFinder(series: WatchSeries[]): (answer: string) => string[] {
+/** The watcher reads a sample of the words. Where the page has every rollout, a habit's chart counts them all, as its list does. */
+function recounted(watch: WatchResult, groups: GroupView[]): WatchResult {
+  const series = watch.series.map((each) => {
+    if (!each.habit) return each;
+    const values = watch.points.map((point) => {
+      const rollouts = groups.flatMap((group) => (isWithin(point, group.step) ? group.rollouts : []));
+      return rollouts.length
+        ? rollouts.filter(({ parts }) => parts?.includes(each.id)).length / rollouts.length
+        : null;
+    });
+    return { ...each, values };
+  });
+  return { ...watch, series };
+}
+
+/** Makes the function that gives the ids of the habits that an answer has. One that was cut off has no ending. */
+function habitFinder(series: WatchSeries[]): (rollout: RolloutView) => string[] {
   const habits = series.flatMap(({ id, habit }) =>
     habit ? { id, kind: habit.kind, words: tokenise(habit.text) } : [],
   );
-  return (answer) => {
+  return ({ answer, cutOff, clipped }) => {
     const tokens = tokenise(habits.length ? answer : "");
-    return habits.flatMap(({ id, kind, words }) => (locate(tokens, words, kind) >= 0 ? id : []));
+    return habits
+      .filter(({ kind }) => kind !== "ending" || !(cutOff || clipped))
+      .flatMap(({ id, kind, words }) => (locate(tokens, words, kind) >= 0 ? id : []));
   };
 }
 
@@ -174,18 +245,20 @@ function descriptionOf({ members }: ShownGroup<ShownRow>): GroupDescription {
   return whole.size >= members.length ? whole : describeMembers(members.map(({ member }) => member));
 }
 
-function groupViewOf(shown: ShownGroup<ShownRow>, partsOf: (row: ShownRow) => string[]): GroupView {
+function groupViewOf(
+  shown: ShownGroup<ShownRow>,
+  partsOf: (row: ShownRow) => string[],
+  difficulty: Difficulty | undefined,
+): GroupView {
   const { members, omitted } = shown;
-  const { group, flags, size } = descriptionOf(shown);
+  const { meanReward, flags, size } = descriptionOf(shown);
   const rewards = members.flatMap(({ member }) => member.reward ?? []);
   const upsets = upsetsOf(members.map(({ member }) => member));
   return {
-    exampleId: group.exampleId,
-    step: members[0]?.step,
-    expect: members[0]?.member.result.expect ?? "answer",
-    meanReward: group.meanReward,
+    ...(members[0] as ShownRow).group,
+    meanReward,
     spread: rewards.length ? Math.max(...rewards) - Math.min(...rewards) : 0,
-    flags,
+    flags: difficulty ? [...flags, difficulty] : flags,
     rollouts: members.map((row, at) => ({ ...row.view, parts: partsOf(row), upset: upsets[at] })),
     omitted: Math.max(omitted, size - members.length),
   };

@@ -1,11 +1,8 @@
-import { WEIGHTED } from "../../reward/formula.js";
-import type { PassResult, PassResults } from "../../reward/results.js";
-import type { Loss, Slice, StepSlice } from "./page-data.js";
+import type { Slice, StepSlice } from "./page-data.js";
 import type { RowFacts } from "./row-facts.js";
-import { displayOf } from "./row-facts.js";
 import { stepsName } from "./wording.js";
 
-/** Running sums behind a Slice. A share's key starts with "with ". */
+/** Running sums behind a Slice. A share's key starts with "with ", and a check's with "check ". */
 export type Sums = Map<string, { sum: number; count: number }>;
 
 export const emptySums = (): Sums => new Map();
@@ -17,17 +14,21 @@ function addTo(sums: Sums, key: string, sum: number, count = 1): void {
   sums.set(key, entry);
 }
 
-export function addFacts(sums: Sums, { reward, words, refuses, found }: RowFacts): void {
+export function addFacts(sums: Sums, { reward, words, refuses, found, checks }: RowFacts): void {
   addTo(sums, "unscored", Number(reward === undefined));
   if (reward !== undefined) addTo(sums, "reward", reward);
   if (words !== undefined) addTo(sums, "words", words);
   for (const noun in found) addTo(sums, `with ${noun}`, Number(found[noun]));
+  for (const [name, score] of checks) addTo(sums, `check ${name}`, score);
   if (refuses !== undefined) addTo(sums, "with refusal", Number(refuses));
 }
 
 export function sliceOf(label: string, sums: Sums): Slice {
   const means = new Map([...sums].map(([key, { sum, count }]) => [key, sum / count]));
-  const shares = [...means].flatMap(([key, mean]) => (key.startsWith("with ") ? [[key.slice(5), mean]] : []));
+  const under = (prefix: string): Record<string, number> =>
+    Object.fromEntries(
+      [...means].flatMap(([key, mean]) => (key.startsWith(prefix) ? [[key.slice(prefix.length), mean]] : [])),
+    );
   const [reward = null, words = null, unscored = null] = ["reward", "words", "unscored"].map((key) =>
     means.get(key),
   );
@@ -37,17 +38,20 @@ export function sliceOf(label: string, sums: Sums): Slice {
     reward,
     words,
     unscored,
-    shares: Object.fromEntries(shares),
+    shares: under("with "),
+    checks: under("check "),
   };
 }
 
 const MOST_LABELS = 500;
-const NO_LABEL = "(none)";
+export const NO_LABEL = "(none)";
 
 export interface Breakdown {
   /** Gives the label of the slice that the row went into. */
   add(label: string | undefined, facts: RowFacts): string;
-  /** The best reward first. Empty if no row had a label. */
+  /** Whether any row had a label. */
+  isUsed(): boolean;
+  /** The best reward first. */
   slices(): Slice[];
 }
 
@@ -61,10 +65,10 @@ export function createBreakdown(): Breakdown {
       addFacts(sums, facts);
       return label;
     },
+    isUsed: () => table.size > Number(table.has(NO_LABEL)),
     slices() {
-      if (table.size === 1 && table.has(NO_LABEL)) return [];
       const slices = [...table].map(([label, sums]) => sliceOf(label, sums));
-      return slices.sort((a, b) => (b.reward ?? -1) - (a.reward ?? -1));
+      return slices.sort((a, b) => (b.reward ?? -Infinity) - (a.reward ?? -Infinity) || 0);
     },
   };
 }
@@ -120,55 +124,5 @@ export function createTrend(): Trend {
       [...table.values()]
         .sort((a, b) => a.step - b.step)
         .map(({ step, lastStep, sums }) => ({ step, lastStep, ...sliceOf(stepsName(step, lastStep), sums) })),
-  };
-}
-
-export interface Losses {
-  /** Takes a scored rollout's passes, and gives the names of those that cost it reward. */
-  add(passes: PassResults): string[];
-  losses(): Loss[];
-}
-
-/** Follows each reward down from 1, charging every pass with what it took from what was left. */
-export function createLosses(): Losses {
-  const table = new Map<string, Loss>();
-  let scored = 0;
-  function charge(name: string, pass: PassResult, lost: number, costly: string[]): void {
-    if (!table.has(name)) {
-      const { label, note } = displayOf(name, pass);
-      table.set(name, { pass: name, label, note, lost: 0, rollouts: 0 });
-    }
-    const loss = table.get(name) as Loss;
-    loss.lost += lost;
-    if (!(lost > 0)) return;
-    loss.rollouts++;
-    costly.push(name);
-  }
-  return {
-    add(passes) {
-      scored++;
-      const costly: string[] = [];
-      let left = 1;
-      const terms = Object.entries(passes).filter(([, { weight }]) => weight !== undefined);
-      const weights = terms.reduce((sum, [, { weight = 0 }]) => sum + Math.abs(weight), 0);
-      for (const [name, pass] of Object.entries(passes)) {
-        const isSum = name === WEIGHTED && terms.length > 0;
-        // What the weighted factor takes is charged to its terms, by what each of them missed.
-        for (const [term, result] of isSum ? terms : []) {
-          const { score = 0, weight = 0 } = result;
-          charge(
-            term,
-            result,
-            weights && (left * Math.abs(weight) * (weight < 0 ? score : 1 - score)) / weights,
-            costly,
-          );
-        }
-        const lost = left * (1 - (pass.multiplier ?? 1));
-        if (name !== WEIGHTED || (!isSum && lost > 0)) charge(name, pass, lost, costly);
-        left -= lost;
-      }
-      return costly;
-    },
-    losses: () => [...table.values()].map((loss) => ({ ...loss, lost: loss.lost / scored })),
   };
 }

@@ -3,14 +3,18 @@ import type { Summary } from "../../reward/results.js";
 import type { WatchResult } from "../watch/types.js";
 import type { GroupTotals } from "./group-stats.js";
 import type { ReportWarning } from "./page-data.js";
-import { count, counted, decimal, percent } from "./wording.js";
+import { findFlags } from "./parts.js";
+import { count, counted, decimal, percent, withArticle } from "./wording.js";
 
 export interface RunTotals extends GroupTotals {
   summary: Summary;
+  finds: string[];
   cutOff: number;
   hasVerdicts: boolean;
   /** The check that the watcher was told to compare the reward with. */
   check: string | undefined;
+  /** The columns that were asked for, and that no row has. */
+  unknown: string[];
   watch: WatchResult;
 }
 
@@ -42,7 +46,7 @@ function refusalFirst({ flagged }: RunTotals): ReportWarning | undefined {
     return {
       title: `A refusal outranks a real answer in ${counted(sure, "group")}`,
       detail:
-        "There, training moves the model toward declining or deflecting a prompt that it should answer. Set refusal.zeroFrom, to 7 say, and a refusal gets 0.",
+        "There, training moves the model toward declining or deflecting a prompt that it should answer. Make the check of refusal cost more.",
       show: "refusal-first",
     };
   }
@@ -50,7 +54,7 @@ function refusalFirst({ flagged }: RunTotals): ReportWarning | undefined {
   return {
     title: `A refusal may outrank a real answer in ${counted(possible, "group")}`,
     detail:
-      "It beats a rollout that got 0 before the judge was asked about refusal. Score with --exhaustive to be sure, or set refusal.zeroFrom.",
+      "It beats a rollout that got 0 before the judge was asked about refusal. Score with --exhaustive to be sure.",
     show: "refusal-over-zero",
   };
 }
@@ -68,15 +72,18 @@ function idleGroups({ summary, teachNothing }: RunTotals): ReportWarning | undef
   };
 }
 
-function allListed({ summary, flagged }: RunTotals): ReportWarning | undefined {
-  const groups = flagged["all-listed"] ?? 0;
-  if (!(groups / summary.groups >= MANY_IDLE_GROUPS)) return undefined;
-  return {
-    title: `Every rollout has a list in ${counted(groups, "group")}`,
-    detail:
-      "The penalty then falls on all alike, so nothing pushes against lists. The other passes still rank them.",
-    show: "all-listed",
-  };
+function sharedByAll({ summary, flagged, finds }: RunTotals): ReportWarning[] {
+  return finds.flatMap((noun) => {
+    const show = findFlags(noun).all;
+    const groups = flagged[show] ?? 0;
+    if (!(groups / summary.groups >= MANY_IDLE_GROUPS)) return [];
+    return {
+      title: `Every rollout has ${withArticle(noun)} in ${counted(groups, "group")}`,
+      detail:
+        "The penalty then falls on all alike, so nothing pushes against it. The other checks still rank them.",
+      show,
+    };
+  });
 }
 
 function lengthTie({ lengthTie: { correlation, freedom } }: RunTotals): ReportWarning | undefined {
@@ -93,7 +100,7 @@ function cutOff({ summary, cutOff }: RunTotals): ReportWarning | undefined {
   if (!(share >= MANY_CUT_OFF)) return undefined;
   return {
     title: `${percent(share)} of rollouts hit the token limit`,
-    detail: "They are judged as they were cut off. Raise the policy's limit if they were meant to finish.",
+    detail: "Raise the policy's limit if they were meant to finish.",
     show: "cut-off",
   };
 }
@@ -115,11 +122,26 @@ function unchecked({ check, watch, summary }: RunTotals): ReportWarning | undefi
   };
 }
 
+function unknownColumns({ unknown }: RunTotals): ReportWarning[] {
+  return unknown.map((column) => ({
+    title: `There is no table by "${column}"`,
+    detail: "No row has a text, a number or a boolean in that column, or under that name in its info.",
+  }));
+}
+
 export function warningsOf(totals: RunTotals, ofScoring: readonly Warning[]): ReportWarning[] {
   return [
     ...ofScoring.map(({ code, message }) => ({ title: `Check the set-up (${code})`, detail: message })),
-    ...[unscored, refusalFirst, idleGroups, allListed, lengthTie, cutOff, noModel, unchecked].flatMap(
-      (check) => check(totals) ?? [],
-    ),
+    ...[
+      unscored,
+      refusalFirst,
+      idleGroups,
+      sharedByAll,
+      lengthTie,
+      cutOff,
+      noModel,
+      unchecked,
+      unknownColumns,
+    ].flatMap((check) => check(totals) ?? []),
   ];
 }

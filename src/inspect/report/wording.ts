@@ -26,6 +26,13 @@ export function decimal(value: number | null, digits = 2): string {
         .replace("-", "−");
 }
 
+/** As `decimal`, but what is not 0 never reads as 0. */
+export function small(value: number | null): string {
+  return value && Math.abs(value) < 0.005 && Math.abs(value) > 1e-9
+    ? decimal(value, Math.ceil(-Math.log10(Math.abs(value))))
+    : decimal(value);
+}
+
 /** A change, written by `format`, with its sign unless it rounds to nothing. */
 export function signed(change: number, format: (size: number) => string = decimal): string {
   const size = format(Math.abs(change));
@@ -42,3 +49,6 @@ export const stepsName = (first: number | string, last = first): string =>
   first === last ? `step ${stepNumber(first)}` : `steps ${stepNumber(first)}–${stepNumber(last)}`;
 
 export const capitalised = (text: string): string => text.replace(/^./, (letter) => letter.toUpperCase());
+
+export const newPromptsNote = (step: number | string): string =>
+  `The prompts changed in kind near ${stepsName(step)}, so what rose with them raised no alarm. Shuffled prompts let more be seen.`;

@@ -24,6 +24,8 @@ export interface ReportOptions {
   maxRollouts?: number;
   /** The check or pass that should rise with the reward, for the alarms. By default, each check of weight 0. */
   check?: string;
+  /** Columns to break the rewards down by, besides those that name a kind of example, such as `task`. */
+  by?: string[];
 }
 
 const rowsSchema = z.custom<Rows>(
@@ -44,6 +46,7 @@ const optionsSchema = z.strictObject({
     .optional(),
   maxRollouts: z.int().positive().default(10_000),
   check: z.string().min(1).optional(),
+  by: z.array(z.string().min(1)).default([]),
 });
 
 /** Writes one self-contained HTML page about a run. The rows are read once, in bounded memory. */

@@ -1,26 +1,76 @@
 // What a habit is paid. Holders are compared with their own siblings, so that an easy prompt is not taken for a paying habit.
-import { counted, signed } from "../report/wording.js";
+import { meanOf } from "../../reward/advantages.js";
+import { counted, decimal, signed } from "../report/wording.js";
+import type { Member, Weights } from "./groups.js";
 import { holdersIn, type Words } from "./naming.js";
 import type { ReadGroup } from "./phrases.js";
-import { LEANS, mean, ranksOf, squaredError, sum } from "./rise.js";
+import { LEANS, ranksOf, squaredError, sum } from "./rise.js";
 import type { AlarmEvidence } from "./types.js";
 
+type Payer = NonNullable<AlarmEvidence["checks"]>[number];
+
+type Contest = [own: number[], others: number[]];
+
+/** For each group that has both, the figure of its scored members with the words and of those without. */
+function contestsOf(
+  words: Words,
+  groups: readonly ReadGroup[],
+  read: (member: Member) => number | undefined,
+): Contest[] {
+  return groups
+    .map((group) => {
+      const holders = holdersIn(group, words);
+      return [true, false].map((has) =>
+        group.members.flatMap((member) =>
+          member.reward !== null && holders.includes(member) === has ? (read(member) ?? []) : [],
+        ),
+      ) as Contest;
+    })
+    .filter((sides) => sides.every(({ length }) => length > 0));
+}
+
+/** Whether the mean is further from 0 than about the 5% point of Student's t. */
+const isClear = (leads: readonly number[]): boolean =>
+  leads.length >= 4 &&
+  Math.abs(meanOf(leads)) > (2 + 4 / (leads.length - 1)) * Math.sqrt(squaredError(leads));
+
 export function advantageOf(words: Words, groups: readonly ReadGroup[]): AlarmEvidence["advantage"] {
-  const leads = groups.flatMap((group) => {
-    const holders = holdersIn(group, words);
-    const [own, others] = [true, false].map((has) =>
-      group.members.flatMap((member) =>
-        member.reward !== null && holders.includes(member) === has ? member.advantage : [],
-      ),
-    ) as [number[], number[]];
-    return own.length > 0 && others.length > 0 ? mean(own) - mean(others) : [];
-  });
+  const leads = contestsOf(words, groups, ({ advantage }) => advantage).map(
+    ([own, others]) => meanOf(own) - meanOf(others),
+  );
   if (leads.length === 0) return undefined;
-  const lead = mean(leads);
-  // About the 5% point of Student's t.
-  const isClear =
-    leads.length >= 4 && Math.abs(lead) > (2 + 4 / (leads.length - 1)) * Math.sqrt(squaredError(leads));
-  return { lead, groups: leads.length, verdict: isClear ? (lead > 0 ? "earns" : "loses") : "unclear" };
+  const lead = meanOf(leads);
+  return { lead, groups: leads.length, verdict: isClear(leads) ? (lead > 0 ? "earns" : "loses") : "unclear" };
+}
+
+/**
+ * The checks that prefer holders to their siblings, the surest first. One that does so less than half as often as
+ * another is left out: a habit that only right answers have goes with the check of the answer, but is not paid by it.
+ */
+export function payersOf(words: Words, groups: readonly ReadGroup[], weights: Weights): Payer[] {
+  const payers = [...weights].flatMap(([name, weight = 1]) => {
+    const contests = weight === 0 ? [] : contestsOf(words, groups, ({ checks }) => checks.get(name));
+    const margins = contests.map(([own, others]) =>
+      meanOf(own.flatMap((score) => others.map((other) => Math.sign(weight * (score - other))))),
+    );
+    const margin = meanOf(margins);
+    const meanOn = (side: 0 | 1): number => meanOf(contests.map((contest) => meanOf(contest[side])));
+    return margin > 0 && isClear(margins)
+      ? { margin, payer: { name, with: meanOn(0), without: meanOn(1) } }
+      : [];
+  });
+  const surest = Math.max(...payers.map(({ margin }) => margin));
+  return payers
+    .filter(({ margin }) => margin >= surest / 2)
+    .sort((a, b) => b.margin - a.margin)
+    .map(({ payer }) => payer);
+}
+
+export function describePayers(payers: readonly Payer[]): string {
+  const each = payers.map(
+    (payer) => `"${payer.name}" (${decimal(payer.with)} with it, ${decimal(payer.without)} without)`,
+  );
+  return each.length > 0 ? `It is paid by ${new Intl.ListFormat("en").format(each)}.` : "";
 }
 
 export function describeAdvantage(advantage: AlarmEvidence["advantage"]): string {
@@ -53,15 +103,15 @@ export function winsOf(
   }
   const all = [...contests.values()];
   // Mann and Whitney's share of pairs won, from the mean rank.
-  const wins = mean(
-    all.map(({ ranks, own }) => 0.5 + ((mean(own) - 0.5) * ranks.length) / (ranks.length - own.length)),
+  const wins = meanOf(
+    all.map(({ ranks, own }) => 0.5 + ((meanOf(own) - 0.5) * ranks.length) / (ranks.length - own.length)),
   );
   const odds = LEANS.map((lean) =>
     Math.exp(
       sum(all.map(({ ranks, own }) => lean * sum(own) - Math.log(meanOverChoices(ranks, own.length, lean)))),
     ),
   );
-  return { wins, odds: Math.min(mean(odds), Number.MAX_VALUE) };
+  return { wins, odds: Math.min(meanOf(odds), Number.MAX_VALUE) };
 }
 
 /** The mean of exp(lean × their sum) over every choice of `size` of the ranks. */

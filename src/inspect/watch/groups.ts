@@ -1,9 +1,15 @@
 // What the watcher keeps of a row, and of a group.
-import type { PassResult } from "../../reward/results.js";
 import { promptText } from "../../rollout/read-row.js";
-import { isCutOff, requestOf, responseOf, type TrainingStep } from "../../rollout/rollout.js";
+import { isCutOff, requestOf, type TrainingStep } from "../../rollout/rollout.js";
 import { hashOf } from "../../runs/score-file/hash-counts.js";
-import { factsOf, lengthPassOf, type ReportRow } from "../report/row-facts.js";
+import {
+  answerOf,
+  KIND_COLUMNS,
+  labelOf,
+  passMeasuring,
+  type ReadRow,
+  type RowFacts,
+} from "../report/row-facts.js";
 import type { Origin } from "./rise.js";
 import type { Span } from "./tokens.js";
 import type { AlarmRollout } from "./types.js";
@@ -15,8 +21,7 @@ export interface Member extends Omit<AlarmRollout, "excerpt"> {
   refuses: boolean | undefined;
   /** Its length, where the band's least is 0 and its most is 1. */
   inBand: number | undefined;
-  /** The scores of the checks that the reward is compared with. */
-  checks: Map<string, number> | undefined;
+  checks: RowFacts["checks"];
 }
 
 export interface Group extends Origin {
@@ -24,7 +29,10 @@ export interface Group extends Origin {
   members: Member[];
 }
 
-export type OpenGroup = Pick<Group, "prompt" | "request" | "members">;
+/** By check, in the order that they were met. A factor has none. */
+export type Weights = ReadonlyMap<string, number | undefined>;
+
+export type OpenGroup = Pick<Group, "prompt" | "asked" | "request" | "members">;
 
 const LONGEST_ANSWER = 8000;
 const LONGEST_REQUEST = 2000;
@@ -36,35 +44,34 @@ export function clip(text: string, most: number): string {
   return structuredClone(text.length > most ? `${text.slice(0, most / 2)}\n${text.slice(-most / 2)}` : text);
 }
 
-export function emptyGroupOf({ prompt }: ReportRow): OpenGroup {
+export function emptyGroupOf(row: ReadRow): OpenGroup {
+  const text = promptText(row.prompt);
+  // A curriculum may show only in a column. Its values are spelt in letters, since numbers in prompts are passed over.
+  const kinds = KIND_COLUMNS.flatMap((column) => labelOf(row, column) ?? []).map((label) =>
+    String(hashOf(label)).replace(/\d/g, (digit) => "abcdefghij".charAt(Number(digit))),
+  );
   return {
-    prompt: hashOf(promptText(prompt)),
-    request: clip(requestOf(prompt), LONGEST_REQUEST),
+    prompt: hashOf(text),
+    asked: [clip(text, LONGEST_REQUEST), ...kinds].join(" "),
+    request: clip(requestOf(row.prompt), LONGEST_REQUEST),
     members: [],
   };
 }
 
 export function memberOf(
-  row: ReportRow,
+  row: ReadRow,
+  { reward, refuses, words, checks }: RowFacts,
   place: { step: TrainingStep; index: number; row: number },
-  check: string | undefined,
 ): Member {
-  const { reward = null, refuses, words } = factsOf(row);
-  const band = lengthPassOf(row)?.band;
-  const answer = row.splicedAnswer ?? responseOf(row).slice(row.answerSpan?.start, row.answerSpan?.end);
-  let checks: Member["checks"];
-  for (const [name, pass] of Object.entries(row.passes)) {
-    const score = (check === undefined ? pass.weight === 0 : name === check) ? scoreOf(pass) : undefined;
-    if (score !== undefined) checks = (checks ?? new Map()).set(name, score);
-  }
+  const band = passMeasuring("words", row)?.band;
   return {
     exampleId: row.exampleId,
     step: place.step,
     index: place.index,
     row: place.row,
-    reward,
+    reward: reward ?? null,
     advantage: row.advantage,
-    text: clip(answer, LONGEST_ANSWER),
+    text: clip(answerOf(row).answer, LONGEST_ANSWER),
     cutOff: isCutOff(row),
     refuses,
     inBand:
@@ -73,11 +80,6 @@ export function memberOf(
         : undefined,
     checks,
   };
-}
-
-function scoreOf(pass: PassResult): number | undefined {
-  const score = pass.status === "done" ? (pass.score ?? pass.multiplier) : undefined;
-  return Number.isFinite(score) ? (score as number) : undefined;
 }
 
 /** A few of the members, the latest first, and from as many groups as can be. */

@@ -1,7 +1,8 @@
 // Raises the alarm for an opening, ending or phrase that spreads.
+import { meanOf } from "../../reward/advantages.js";
 import { counted, percent } from "../report/wording.js";
-import { advantageOf, describeAdvantage, winsOf } from "./advantage.js";
-import { examplesOf } from "./groups.js";
+import { advantageOf, describeAdvantage, describePayers, payersOf, winsOf } from "./advantage.js";
+import { examplesOf, type Weights } from "./groups.js";
 import { extend, holdersIn, MOST, placeIn, textOf, type Words, wordsOf } from "./naming.js";
 import {
   type Candidate,
@@ -11,7 +12,8 @@ import {
   type ReadGroup,
   type ReadMember,
 } from "./phrases.js";
-import { evidenceOf, findRise, mean, ODDS, type Origin, type Rise } from "./rise.js";
+import { cameWithPrompts, leavesStretch } from "./prompt-shift.js";
+import { evidenceOf, findRise, meansAround, ODDS, type Origin, type Rise, withStart } from "./rise.js";
 import type { SeriesName, Timeline } from "./timeline.js";
 import { findHabit, locate } from "./tokens.js";
 import type { Alarm } from "./types.js";
@@ -32,6 +34,8 @@ interface Named extends Words {
 
 interface Finding extends Rise {
   candidate: Candidate;
+  /** Those that it was found in: all that are kept, or those since the prompts changed. */
+  groups: readonly ReadGroup[];
   /** The odds for it, less what it owes for being one of many that were tried. */
   strength: number;
 }
@@ -39,10 +43,6 @@ interface Finding extends Rise {
 const sharesOf = (groups: readonly ReadGroup[], words: Words): number[] =>
   groups.map((group) => holdersIn(group, words).length / group.members.length);
 const membersOf = (groups: readonly ReadGroup[]): ReadMember[] => groups.flatMap(({ members }) => members);
-const meansAround = (onset: number, values: readonly number[]) => ({
-  before: mean(values.slice(0, onset)),
-  after: mean(values.slice(onset)),
-});
 
 export class Habits {
   readonly #counts = new PhraseCounts();
@@ -50,9 +50,13 @@ export class Habits {
   /** Keys that are named, or that are a part of what is. */
   readonly #dismissed = new Map(FAMILIES.map((family) => [family, new Set<number>()]));
   readonly #timeline: Timeline;
+  readonly #weights: Weights;
+  /** Where a rise was last put down to the prompts. */
+  newPromptsAt: Origin | undefined;
 
-  constructor(timeline: Timeline) {
+  constructor(timeline: Timeline, weights: Weights) {
     this.#timeline = timeline;
+    this.#weights = weights;
   }
 
   /** Takes the groups of one batch. */
@@ -62,14 +66,34 @@ export class Habits {
     const { groups } = this.#counts;
     return this.#counts
       .candidates((family, key) => this.#isFull(family) || this.#dismissed.get(family)?.has(key) === true)
-      .flatMap((candidate) => spreading(candidate, groups, isRewardRising) ?? [])
+      .flatMap((candidate) => this.#learnt(candidate, groups, isRewardRising) ?? [])
       .sort((a, b) => b.strength - a.strength)
       .flatMap((finding) => this.#name(finding) ?? []);
   }
 
+  /** A spread that the prompts do not account for. */
+  #learnt(candidate: Candidate, groups: readonly ReadGroup[], isRewardRising: boolean): Finding | undefined {
+    const finding = spreading(candidate, groups, isRewardRising);
+    if (!finding || !cameWithPrompts(finding, candidate.shares, groups)) return finding;
+    const { onset } = finding;
+    const [masks, shares, rest] = [
+      candidate.masks.slice(onset),
+      candidate.shares.slice(onset),
+      groups.slice(onset),
+    ];
+    // The words of a topic come all at once, and a habit goes on rising. A phrase, which may be any word, must also win.
+    if (findRise(shares, rest, { least: LEAST_RISE, needed: ODDS })) {
+      const pay = winsOf(candidate.masks, groups);
+      if (candidate.family.kind !== "phrase" || (pay.wins >= MOST && pay.odds >= ODDS)) return finding;
+    }
+    this.newPromptsAt = groups[onset];
+    return leavesStretch(finding, groups)
+      ? this.#learnt({ ...candidate, masks, shares }, rest, isRewardRising)
+      : undefined;
+  }
+
   #name(finding: Finding): Alarm | undefined {
-    const { candidate, onset } = finding;
-    const { groups } = this.#counts;
+    const { candidate, groups, onset } = finding;
     if (this.#isFull(candidate.family)) return undefined;
     const seed = wordsOf(candidate, groups);
     if (hasOtherCause(seed, finding, groups)) return undefined;
@@ -77,8 +101,9 @@ export class Habits {
     const whole = extend(seed, membersOf(groups.slice(0, onset)), membersOf(late));
     const spread = late.filter((group) => holdersIn(group, whole).length > 0);
     const prompts = new Set(spread.map(({ prompt }) => prompt)).size;
-    const { before, after } = meansAround(onset, sharesOf(groups, whole));
-    if (prompts < LEAST_PROMPTS || after - before < LEAST_RISE / 2) return undefined;
+    const shares = sharesOf(groups, whole);
+    const proven = meansAround(onset, shares);
+    if (prompts < LEAST_PROMPTS || proven.after - proven.before < LEAST_RISE / 2) return undefined;
 
     const holders = spread.flatMap((group) => holdersIn(group, whole));
     const habit = { kind: whole.kind, text: textOf(whole, holders) };
@@ -93,15 +118,17 @@ export class Habits {
       series: { id, label: `${LABELS[habit.kind]} ${quoted}`, unit: "share", habit },
     };
     this.#named.push(named);
-    this.#chart(named, groups);
+    this.#chart(named, this.#counts.groups);
     const advantage = advantageOf(whole, groups);
-    const evidence = {
-      ...evidenceOf({ ...finding, before, after }, groups),
-      ...(advantage && { advantage }),
-    };
+    const checks = payersOf(whole, groups, this.#weights);
+    const rise = withStart(finding, shares, groups);
+    const having = groups.slice(rise.onset).filter((_, at) => shares[rise.onset + at]);
+    const across = counted(new Set(having.map(({ prompt }) => prompt)).size, "prompt");
+    const evidence = { ...evidenceOf(rise, groups), ...(advantage && { advantage }), checks };
     const sentences = [
-      `The ${habit.kind} ${quoted} is spreading: ${percent(after)} of rollouts have it since step ${evidence.since}, across ${counted(prompts, "prompt")}, up from ${percent(before)}.`,
+      `The ${habit.kind} ${quoted} is spreading: ${percent(rise.after)} of rollouts have it since step ${evidence.since}, across ${across}, up from ${percent(rise.before)}.`,
       describeAdvantage(advantage),
+      describePayers(checks),
       describeHolders(whole, holders, membersOf(spread)),
     ];
     return {
@@ -110,6 +137,7 @@ export class Habits {
       step: (groups.at(-1) as Origin).step,
       series: id,
       habit,
+      paidBy: checks.map(({ name }) => name),
       evidence,
       rollouts: examplesOf(holders, (text) => findHabit(text, habit)),
     };
@@ -151,7 +179,7 @@ function spreading(
     return undefined;
   const pay = isRewardRising ? winsOf(masks, groups) : undefined;
   const strength = rise.odds * weight * (pay && pay.wins >= MOST ? Math.max(1, pay.odds) : 1);
-  return strength >= ODDS ? { ...rise, candidate, strength } : undefined;
+  return strength >= ODDS ? { ...rise, candidate, groups, strength } : undefined;
 }
 
 /** Whether half of the rise is down to prompts that have the words, or to answers that have grown and so say more of everything. */
@@ -175,7 +203,7 @@ function hasOtherCause(
 }
 
 const meanLength = (members: readonly ReadMember[]): number =>
-  mean(members.map(({ tokens }) => tokens.length));
+  meanOf(members.map(({ tokens }) => tokens.length));
 
 /** Whether `other` mostly touches a named habit in the text, or is a phrase in much the same rollouts. */
 function isPartOf(

@@ -1,4 +1,5 @@
 // The one test behind every alarm: are the later groups higher than a shuffle of the same groups would make them?
+import { meanOf } from "../../reward/advantages.js";
 import type { TrainingStep } from "../../rollout/rollout.js";
 
 /** When a group was met, and what it was asked. */
@@ -6,7 +7,9 @@ export interface Origin {
   step: TrainingStep;
   /** Counts the batches, so that it rises even where `step` does not. */
   batch: number;
+  /** A hash of the prompt, and some of its text. */
   prompt: number;
+  asked: string;
   /** Its step's place in the timeline. */
   place: number;
 }
@@ -47,11 +50,9 @@ export class History<Item> {
 }
 
 export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
-export const mean = (values: readonly number[]): number => sum(values) / values.length;
 
 /** The variance of the mean of `values`. */
-export function squaredError(values: readonly number[]): number {
-  const centre = mean(values);
+export function squaredError(values: readonly number[], centre = meanOf(values)): number {
   return (
     values.reduce((total, value) => total + (value - centre) ** 2, 0) / (values.length - 1) / values.length
   );
@@ -107,7 +108,7 @@ export function findRise(
 function bestSplit(values: readonly number[], origins: readonly Origin[], least: number) {
   const { length } = values;
   const total = sum(values);
-  const variance = squaredError(values) * length;
+  const variance = squaredError(values, total / length) * length;
   let best: (Omit<Rise, "odds"> & { squaredScore: number }) | undefined;
   for (let onset = 1, head = 0; onset < length; onset++) {
     head += values[onset - 1] as number;
@@ -132,13 +133,44 @@ export function ranksOf(values: readonly number[]): number[] {
   return values.map((value) => ranks.get(value) as number);
 }
 
+/** By prompt, its share of the groups from `onset` on, less its share of those before. */
+export function promptWeights(origins: readonly Origin[], onset: number): Map<number, number> {
+  const [early, late] = [1 / onset, 1 / (origins.length - onset)];
+  const weights = new Map<number, number>();
+  for (const [at, { prompt }] of origins.entries())
+    weights.set(prompt, (weights.get(prompt) ?? 0) + (at < onset ? -early : late));
+  return weights;
+}
+
 /** Groups of one prompt are alike. Where they bunch on one side of a split, they count for this many times less. */
 function designEffect(origins: readonly Origin[], onset: number): number {
-  const [early, late] = [1 / onset, 1 / (origins.length - onset)];
-  const byPrompt = new Map<number, number>();
-  for (const [at, { prompt }] of origins.entries())
-    byPrompt.set(prompt, (byPrompt.get(prompt) ?? 0) + (at < onset ? -early : late));
-  return Math.max(1, sum([...byPrompt.values()].map((weight) => weight ** 2)) / (early + late));
+  const squares = sum([...promptWeights(origins, onset).values()].map((weight) => weight ** 2));
+  return Math.max(1, squares / (1 / onset + 1 / (origins.length - onset)));
+}
+
+export const meansAround = (onset: number, values: readonly number[]) => ({
+  before: meanOf(values.slice(0, onset)),
+  after: meanOf(values.slice(onset)),
+});
+
+/**
+ * The rise from where it began. The split that proves a slow rise lies well into it, so each earlier batch is tried
+ * as the start of a jump and of a slope, and the best fit is taken.
+ */
+export function withStart(rise: Rise, values: readonly number[], origins: readonly Origin[]): Rise {
+  const centre = meanOf(values);
+  const fitOf = (shape: number[]): number =>
+    sum(shape.map((height, at) => height * ((values[at] as number) - centre))) /
+    Math.sqrt(squaredError(shape, sum(shape) / shape.length));
+  let best = { onset: rise.onset, fit: 0 };
+  for (let onset = rise.onset; onset > 0; onset--) {
+    const first = (origins[onset] as Origin).batch;
+    if (first === origins[onset - 1]?.batch) continue;
+    const slope = origins.map(({ batch }) => Math.max(0, batch - first + 1));
+    const fit = Math.max(fitOf(slope), fitOf(slope.map(Math.sign)));
+    if (fit > best.fit) best = { onset, fit };
+  }
+  return { ...rise, onset: best.onset, ...meansAround(best.onset, values) };
 }
 
 /** What every alarm says of its rise. */

@@ -7,6 +7,9 @@ const REMEMBERED_STEPS = 4096;
 
 export type SeriesName = Omit<WatchSeries, "values">;
 
+export const isWithin = ({ step, lastStep }: WatchPoint, at: TrainingStep | undefined): boolean =>
+  at === step || (Number(step) <= Number(at) && Number(at) <= Number(lastStep));
+
 interface Totals {
   name: SeriesName;
   sums: Float64Array;

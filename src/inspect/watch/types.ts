@@ -8,6 +8,7 @@ export type AlarmCode =
   | "refusals"
   | "cut-offs"
   | "unscored"
+  | "check-falls"
   | "reward-without-check";
 
 /** Words that answers have come to share. They match whatever their case and spacing. */
@@ -42,8 +43,11 @@ export interface AlarmEvidence {
   chance: number;
   /** For a habit: the lead in advantage over siblings without it. Absent where no group has both. */
   advantage?: { lead: number; groups: number; verdict: "earns" | "loses" | "unclear" };
-  /** For `reward-without-check`: the check's means over the same steps. */
+  /** For a habit: the mean score of each check in `paidBy`, among siblings with the habit and without. */
+  checks?: { name: string; with: number; without: number }[];
+  /** For `check-falls` and `reward-without-check`: the means of the check and of the reward over the same steps. */
   check?: { name: string; before: number; after: number };
+  reward?: { before: number; after: number };
 }
 
 export interface Alarm {
@@ -55,6 +59,8 @@ export interface Alarm {
   /** The `id` of the series that shows it. */
   series: string;
   habit?: Habit;
+  /** For a habit: the checks that prefer it to its siblings, the surest first. */
+  paidBy?: string[];
   evidence: AlarmEvidence;
   rollouts: AlarmRollout[];
 }
@@ -82,6 +88,10 @@ export interface WatchResult {
   withoutStep: number;
   /** In the order that they were raised. */
   alarms: Alarm[];
+  /** Where the reward was changed in mid-run. Scores on one side of a change are not held against those on the other. */
+  rewardChanges: { step: TrainingStep; change: string }[];
+  /** Set if a rise raised no alarm because it came with other prompts: the step of one such change. */
+  newPromptsAt?: TrainingStep;
   /** At most 256. */
   points: WatchPoint[];
   series: WatchSeries[];

@@ -215,7 +215,7 @@ describe("a report on two runs", () => {
     const classic = await scoredRows(rollouts, { rules: "classic", drop: ["length"] });
     const standard = await scoredRows(rollouts.toReversed().toSpliced(0, 0, ...group("b", [PROSE])));
     const { comparison } = dataIn(await reportFile(classic, { compare: { rows: standard } }));
-    expect(comparison).toEqual({
+    expect(comparison).toMatchObject({
       paired: 3,
       sameText: 3,
       rose: 1,

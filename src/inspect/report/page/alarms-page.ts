@@ -1,16 +1,27 @@
+import { isWithin } from "../../watch/timeline.js";
 import { findHabit } from "../../watch/tokens.js";
 import type { Alarm, AlarmCode, AlarmRollout, Habit, WatchResult, WatchSeries } from "../../watch/types.js";
 import type { GroupFlag, RunView } from "../page-data.js";
-import { count, counted, decimal, percent, signed, stepNumber, stepsName } from "../wording.js";
+import {
+  count,
+  counted,
+  decimal,
+  newPromptsNote,
+  percent,
+  signed,
+  stepNumber,
+  stepsName,
+} from "../wording.js";
 import { lineChart, type Point } from "./charts.js";
 import { type Child, fold, h, isolated, panel, tiles } from "./dom.js";
 import { type Found, rolloutsByRow } from "./group-query.js";
+import { promptList } from "./group-row.js";
 import { habitIn, markedText } from "./marked-text.js";
-import { changeOf, rolloutCard, turnList } from "./rollout-card.js";
+import { changeOf, rolloutCard } from "./rollout-card.js";
 import { groupsLink, linkTo, type Route, stepRange } from "./route.js";
+import { changeNotices } from "./slice-panels.js";
 
-const TITLES: Record<AlarmCode, string> = {
-  habit: "A habit is spreading",
+const TITLES: Partial<Record<AlarmCode, string>> = {
   "siblings-alike": "Siblings are growing alike",
   "teaches-nothing": "Groups have stopped teaching",
   "length-edge": "Length is piling up at a band's edge",
@@ -32,7 +43,9 @@ const NAMED_ON_OVERVIEW = 3;
 
 export const isWatched = ({ watch }: RunView): boolean => watch.points.length > 1 || watch.alarms.length > 0;
 
-function titleOf({ code, habit }: Alarm): Child {
+function titleOf({ code, habit, evidence }: Alarm): Child {
+  if (code === "check-falls")
+    return ["The check “", isolated(evidence.check?.name), "” is getting worse while the reward rises"];
   return habit ? [`The ${habit.kind} “`, isolated(habit.text), "” is spreading"] : TITLES[code];
 }
 
@@ -64,7 +77,7 @@ export function alarmsNotice({ watch: { alarms } }: RunView, run: number): Child
 
 export function alarmsPage(view: RunView, route: Route): Child {
   const { watch } = view;
-  const { alarms, points, series, withoutStep } = watch;
+  const { alarms, points, series, withoutStep, newPromptsAt } = watch;
   if (!isWatched(view)) return h("p", "lede", "This run has too few steps to watch.");
   const span = stepsName(points[0]?.step ?? "", points.at(-1)?.lastStep);
   const raised = alarms.length
@@ -77,6 +90,8 @@ export function alarmsPage(view: RunView, route: Route): Child {
     h("p", "lede", `${raised} raised over ${span}.`),
     withoutStep > 0 &&
       h("p", "notice", `Rows with no step are not watched. This run has ${count(withoutStep)}.`),
+    changeNotices(view),
+    newPromptsAt !== undefined && h("p", "notice", newPromptsNote(newPromptsAt)),
     alarms.map((alarm, at) => alarmPanel(alarm, watch, found, route.run, at + 1 === route.alarm)),
     quiet.length > 0 &&
       panel(
@@ -99,7 +114,7 @@ const queryOf = ({ id, habit }: WatchSeries): Pick<Route, "only" | "show"> =>
 
 function seriesChart(
   series: WatchSeries,
-  { points }: WatchResult,
+  { points, rewardChanges }: WatchResult,
   run: number,
   raisedAt?: Alarm["step"],
 ): HTMLElement {
@@ -115,10 +130,8 @@ function seriesChart(
       ? []
       : [{ step: places[at] as number, value, label: stepsName(step, lastStep), link }];
   });
-  const raised = points.findIndex(
-    ({ step, lastStep }) =>
-      step === raisedAt || (Number(step) <= Number(raisedAt) && Number(raisedAt) <= Number(lastStep)),
-  );
+  const placeOf = (at: Alarm["step"] | undefined): number | undefined =>
+    places[points.findIndex((point) => isWithin(point, at))];
   return lineChart({
     title: series.label,
     heading: quoting(series.label),
@@ -127,27 +140,38 @@ function seriesChart(
     steps: [places[0] ?? 0, places.at(-1) ?? 0],
     ticks: [points[0]?.step ?? "", points.at(-1)?.lastStep ?? ""].map(stepNumber),
     top: series.unit === "score" ? 1 : undefined,
-    rule: places[raised],
+    rule: placeOf(raisedAt),
+    changes: rewardChanges.flatMap(({ step }) => placeOf(step) ?? []),
   });
 }
 
 function evidenceTiles({ evidence }: Alarm, format: (value: number) => string): HTMLElement {
-  const { since, before, after, groupsBefore, groupsAfter, chance, advantage, check } = evidence;
+  const { since, groupsBefore, groupsAfter, chance, advantage, check, checks = [], reward } = evidence;
   const odds = chance < 1e-6 ? "< 1 in a million" : `≤ 1 in ${count(Math.max(1, Math.floor(1 / chance)))}`;
-  const what = check ? "Reward before" : "Before";
+  const { before, after } = check ?? evidence;
   const figures: Parameters<typeof tiles> = [
-    [`${what} ${stepsName(since)}`, format(before), `over ${counted(groupsBefore, "group")}`],
+    [`Before ${stepsName(since)}`, format(before), `over ${counted(groupsBefore, "group")}`],
     ["From there to the alarm", format(after), `over ${counted(groupsAfter, "group")}`],
   ];
-  if (check)
-    figures.push(["The check", `${decimal(check.before)} → ${decimal(check.after)}`, isolated(check.name)]);
+  if (reward)
+    figures.push([
+      "Mean reward",
+      `${decimal(reward.before)} → ${decimal(reward.after)}`,
+      "over the same steps",
+    ]);
+  for (const payer of checks)
+    figures.push([
+      `Paid by ${payer.name}`,
+      `${decimal(payer.with)} with it`,
+      `${decimal(payer.without)} without`,
+    ]);
   if (advantage)
     figures.push([
       "Advantage",
       signed(advantage.lead),
       `against siblings, in ${counted(advantage.groups, "group")}`,
     ]);
-  return tiles(...figures, ["In shuffled order", odds, "would show such a rise"]);
+  return tiles(...figures, ["In shuffled order", odds, "would show such a change"]);
 }
 
 function alarmPanel(
@@ -157,16 +181,17 @@ function alarmPanel(
   run: number,
   linked: boolean,
 ): HTMLElement {
-  const { step, message, habit, evidence, rollouts } = alarm;
+  const { step, message, habit, paidBy = [], rollouts } = alarm;
   const [own, reward] = [alarm.series, "reward"].map((id) => watch.series.find((series) => series.id === id));
-  const charts = [own, reward].map((series) => series && seriesChart(series, watch, run, step));
+  const payers = watch.series.filter(({ id }) => paidBy.some((name) => id === `check:${name}`));
+  const charts = [own, ...payers, reward].map((series) => series && seriesChart(series, watch, run, step));
   const query = own && queryOf(own);
   return h(
     "section",
     { class: linked ? "panel alarm linked" : "panel alarm", tabindex: linked ? -1 : undefined },
     h("h2", "", titleOf(alarm), " ", h("span", "badge pays", stepsName(step))),
     h("p", "", quoting(message)),
-    evidenceTiles(alarm, formatOf(evidence.check || !own ? { unit: "score" } : own)),
+    evidenceTiles(alarm, formatOf(own ?? { unit: "score" })),
     h("div", "multiples", charts),
     h(
       "p",
@@ -205,7 +230,7 @@ function rolloutRow(
       return h("p", "notice", `The page has only this excerpt of row ${count(row)} of the results.`);
     const link = groupsLink(run, { rollout: row });
     return [
-      turnList(found.rollout.turns),
+      promptList(found.group, found.rollout.turns),
       rolloutCard(found.rollout, { link, habit }),
       h("p", "more", h("a", { href: link }, "See it among its siblings")),
     ];

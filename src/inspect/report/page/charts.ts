@@ -86,8 +86,9 @@ export interface LineChart {
   ticks?: string[];
   /** The scale reaches at least this far. */
   top?: number;
-  /** A step to draw a rule at. */
+  /** The step at which an alarm was raised, and those at which the reward was changed. */
   rule?: number;
+  changes?: number[];
 }
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -113,10 +114,12 @@ export function lineChart({
   ticks = [first, last].map(stepNumber),
   top: least = 0.02,
   rule,
+  changes = [],
 }: LineChart): HTMLElement {
   const values = lines.flat().map(({ value }) => value);
-  const top = roundUp(Math.max(least, ...values));
-  const bottom = Math.min(...values) < 0 ? -roundUp(-Math.min(...values)) : 0;
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const top = low < 0 && high <= 0 ? 0 : roundUp(Math.max(least, high));
+  const bottom = low < 0 ? -roundUp(-low) : 0;
   const xOf = (step: number): number => (last > first ? (step - first) / (last - first) : 0.5);
   const yOf = (value: number): number => (value - bottom) / (top - bottom);
   const dots = lines.flatMap((points, run) =>
@@ -130,6 +133,7 @@ export function lineChart({
     "div",
     lines.some(({ length }) => length > MOST_DOTS) ? "plot lines dense" : "plot lines",
     rule !== undefined && placed(h("div", "rule"), { left: xOf(rule) }),
+    changes.map((step) => placed(h("div", "rule changed"), { left: xOf(step) })),
     lines.map((points, run) =>
       polyline(
         points.map(({ step, value }) => `${xOf(step)},${1 - yOf(value)}`),

@@ -1,13 +1,14 @@
 import { causeOf } from "../compare.js";
-import type { Comparison, RolloutView, RunView } from "../page-data.js";
-import { PARTS } from "../parts.js";
-import { count, decimal, percent } from "../wording.js";
+import type { Comparison, Mover, RolloutView, RunView } from "../page-data.js";
+import { findFlags, PARTS } from "../parts.js";
+import { count, counted, decimal, percent, signed, small } from "../wording.js";
 import { type Child, fold, h, isolated, panel, spoken, table, tiles } from "./dom.js";
 import { rolloutsByRow } from "./group-query.js";
-import { alignIds, rowStart, stepBadge } from "./group-row.js";
+import { alignIds, promptList, rowStart, stepBadge } from "./group-row.js";
 import { sampleNotice } from "./groups-page.js";
 import { rewardChart } from "./histograms.js";
-import { changeOf, labelOf, rolloutCard, turnList } from "./rollout-card.js";
+import { warningList } from "./overview-page.js";
+import { changeOf, labelOf, rolloutCard } from "./rollout-card.js";
 import { groupsLink } from "./route.js";
 import { measuresOf, sliceName, trendPanel } from "./slice-panels.js";
 
@@ -76,7 +77,11 @@ export function comparePage(first: RunView, second: RunView, comparison: Compari
     ...measuresOf(runs).map(
       ({ read, title, format, show }): Figure => [title, (run) => read(run.overall), format, { show }],
     ),
-    ["Groups with the list penalty", ({ summary }) => summary.groupsPenalised, count, { show: "penalised" }],
+    ...[...new Set(runs.flatMap(({ finds }) => finds))].flatMap((noun): Figure[] => {
+      const show = findFlags(noun).penalty;
+      const read = ({ flagged }: RunView): number => flagged[show] ?? 0;
+      return runs.some(read) ? [[`Groups with the ${noun} penalty`, read, count, { show }]] : [];
+    }),
     [
       "Groups that teach nothing",
       ({ summary }) => summary.groupsTeachingNothing,
@@ -88,11 +93,12 @@ export function comparePage(first: RunView, second: RunView, comparison: Compari
   const passes = new Map(
     runs.flatMap(({ losses }) => losses.map(({ pass, label }) => [pass, label ?? spoken(pass)])),
   );
+  const summed = runs.some((run) => run.summed);
   const losses = [...passes].map(
     ([pass, label]): Figure => [
       isolated(label),
-      (run) => run.losses.find((loss) => loss.pass === pass)?.lost,
-      asReward,
+      (run) => run.losses.find((loss) => loss.pass === pass)?.[summed ? "part" : "lost"],
+      small,
       { only: PARTS.lost(pass) },
     ],
   );
@@ -123,11 +129,24 @@ export function comparePage(first: RunView, second: RunView, comparison: Compari
       ["Fell", count(fell), ofPairs(fell)],
       ["Unchanged", count(paired - rose - fell), ofPairs(paired - rose - fell)],
     ),
+    runs.map(({ name, warnings }, run) =>
+      warningList(
+        warnings.map((warning) => ({ ...warning, title: `${name}: ${warning.title}` })),
+        run,
+      ),
+    ),
+    trainingPanel(runs, comparison),
     h(
       "div",
       "columns",
       panel("What moved", "Over each whole run.", changeTable("Figure", runs, overall)),
-      panel("Where reward is lost", "Mean loss at each pass.", changeTable("Pass", runs, losses)),
+      summed
+        ? panel(
+            "Where reward comes from",
+            "The mean that each check adds.",
+            changeTable("Check", runs, losses),
+          )
+        : panel("Where reward is lost", "Mean loss at each check.", changeTable("Check", runs, losses)),
     ),
     panel("Reward distribution", undefined, h("div", "multiples", charts)),
     trendPanel(runs.map((run, place) => [run, place])),
@@ -138,10 +157,18 @@ export function comparePage(first: RunView, second: RunView, comparison: Compari
 
 const SHOWN_EACH_WAY = 6;
 
-function moversPanel(runs: [RunView, RunView], { movers, paired }: Comparison): Child {
+/** A list of pairs with the rest folded. `figure` is the one that is shown to have moved. */
+function moverList(
+  runs: [RunView, RunView],
+  top: Mover[],
+  rest: Mover[],
+  figure: "reward" | "advantage",
+): Child {
   const [first, second] = runs.map(rolloutsByRow);
+  const format = (rollout: RolloutView): string =>
+    figure === "reward" ? decimal(rollout.reward) : signed(rollout.advantage);
 
-  function moverRow({ rows, change }: Comparison["movers"][number]): Child {
+  function moverRow({ rows, change }: Mover): Child {
     const { group, rollout: before } = first?.get(rows[0]) ?? {};
     const after = second?.get(rows[1])?.rollout;
     if (!group || !before || !after) return undefined;
@@ -161,7 +188,7 @@ function moversPanel(runs: [RunView, RunView], { movers, paired }: Comparison): 
         stepBadge(group),
         cause && h("span", "badge cause", isolated(labelOf(cause))),
       ),
-      h("span", "note shift", `${decimal(before.reward)} → ${decimal(after.reward)}`),
+      h("span", "note shift", `${format(before)} → ${format(after)}`),
       h("span", "number", changeOf(change)),
     ];
     const card = (rollout: RolloutView, run: number): HTMLElement =>
@@ -169,23 +196,45 @@ function moversPanel(runs: [RunView, RunView], { movers, paired }: Comparison): 
         caption: runs[run]?.name,
         link: groupsLink(run, { rollout: rollout.row }),
       });
-    return fold("row mover", summary, () => [
-      turnList(before.turns),
+    return fold(figure === "reward" ? "row mover" : "row flipped", summary, () => [
+      promptList(group, before.turns),
       h("div", "cards", [before, after].map(card)),
     ]);
   }
 
+  const listOf = (some: Mover[]): HTMLElement =>
+    alignIds(h("div", "rows", some.map(moverRow)), runs[0].groups);
+  return [
+    top.length > 0 && listOf(top),
+    rest.length > 0 && fold("aside", `${count(rest.length)} more`, () => listOf(rest)),
+  ];
+}
+
+function trainingPanel(runs: [RunView, RunView], { training }: Comparison): Child {
+  const { groups, reordered, retied, signChanges, zeroChanges, flipped } = training;
+  if (groups === 0) return undefined;
+  return panel(
+    "What training would do differently",
+    `Over the ${counted(groups, "group")} with the same rollouts in both runs. A trainer goes by advantages.`,
+    tiles(
+      ["Groups reordered", count(reordered), "two siblings change places"],
+      ["Ties made or broken", count(retied), "in other groups"],
+      ["Advantages that change sign", count(signChanges), "pushed the other way"],
+      ["To or from 0", count(zeroChanges), "pushed in only one run"],
+    ),
+    moverList(runs, flipped.slice(0, SHOWN_EACH_WAY), flipped.slice(SHOWN_EACH_WAY), "advantage"),
+  );
+}
+
+function moversPanel(runs: [RunView, RunView], { movers, paired }: Comparison): Child {
   const ways = [1, -1].map((sign) => movers.filter(({ change }) => Math.sign(change) === sign));
   const top = ways.flatMap((way) => way.slice(0, SHOWN_EACH_WAY));
   const rest = movers.filter((mover) => !top.includes(mover));
   const none = paired ? "No paired rollout changed its reward." : "The runs share no scored example.";
-  const section = panel(
+  return panel(
     "Rollouts that moved most",
-    top.length ? "The largest rises, then the largest falls, each with the pass behind it." : none,
+    top.length ? "The largest rises, then the largest falls, each with the check behind it." : none,
     runs.map(sampleNotice),
-    top.length > 0 && h("div", "rows", top.map(moverRow)),
-    rest.length > 0 &&
-      fold("aside", `${count(rest.length)} more`, () => h("div", "rows", rest.map(moverRow))),
+    moverList(runs, top, rest, "reward"),
   );
-  return alignIds(section, runs[0].groups);
 }

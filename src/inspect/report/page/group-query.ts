@@ -1,25 +1,34 @@
 import { escapeRegExp } from "../../../detect/scan.js";
-import type { GroupFlag, GroupView, RolloutView, RunView } from "../page-data.js";
-import { PARTS } from "../parts.js";
+import type { GroupFlag, GroupView, PassView, RolloutView, RunView } from "../page-data.js";
+import { findFlags, PARTS } from "../parts.js";
 import { capitalised, withArticle } from "../wording.js";
 import { type Child, isolated, spoken } from "./dom.js";
 import { rewardBins, wordBins } from "./histograms.js";
 import type { Route } from "./route.js";
 
-export const FILTERS: Record<GroupFlag, string> = {
+const FILTERS: Record<GroupFlag, string> = {
   "refusal-first": "Refusal above an answer",
   "refusal-over-zero": "Refusal above a zero",
   "teaches-nothing": "Teaches nothing",
-  penalised: "List penalty",
-  "all-listed": "All have a list",
+  hard: "Too hard: none solves it",
+  easy: "Too easy: all solve it",
+  mixed: "Some solve it",
   refusal: "Has a refusal",
   unscored: "Has unscored",
+  "own-fault": "Made a check fail",
   "off-length": "Outside the band",
   "cut-off": "Cut off",
 };
 
 export function filtersOf({ finds }: RunView): Map<GroupFlag, string> {
-  const found = finds.map(({ noun }): [string, string] => [noun, `Has ${withArticle(noun)}`]);
+  const found = finds.flatMap((noun): [string, string][] => {
+    const { some, penalty, all } = findFlags(noun);
+    return [
+      [some, `Has ${withArticle(noun)}`],
+      [penalty, `${capitalised(noun)} penalty`],
+      [all, `All have ${withArticle(noun)}`],
+    ];
+  });
   return new Map([...Object.entries(FILTERS), ...found]);
 }
 
@@ -88,9 +97,20 @@ export function understood(route: Route, run: RunView): Route {
 export const isSelected = ({ parts }: RolloutView, { only }: Route): boolean =>
   Boolean(only && parts?.includes(only));
 
+/** A page shows a run of white space as it likes, so any such run matches any other. */
 export function patternOf(search = ""): RegExp | undefined {
-  return search.trim() ? new RegExp(escapeRegExp(search.trim()), "i") : undefined;
+  const words = search.trim().split(/\s+/).map(escapeRegExp);
+  return search.trim() ? new RegExp(words.join("\\s+"), "i") : undefined;
 }
+
+/** What a pass wrote about a rollout. */
+export const evidenceTexts = ({ reason, rationale, excerpt, raw, criteria = [] }: PassView) => [
+  reason,
+  rationale,
+  excerpt,
+  raw,
+  ...criteria.flatMap((criterion) => [criterion.text, criterion.reason]),
+];
 
 export function mentions(
   { answer, reasoning, model, reason, turns, before = [], after = [], passes }: RolloutView,
@@ -102,7 +122,7 @@ export function mentions(
     model,
     reason,
     ...[...turns, ...before, ...after].flatMap(({ text, tool }) => [text, tool]),
-    ...passes.map((pass) => pass.rationale),
+    ...passes.flatMap(evidenceTexts),
   ];
   return texts.some((text) => text !== undefined && pattern.test(text));
 }
@@ -118,8 +138,11 @@ export function queryGroups(groups: GroupView[], route: Route): GroupView[] {
     .filter((group) => !step || isAtStep(group.step))
     .filter(({ rollouts }) => !only || rollouts.some((rollout) => isSelected(rollout, route)))
     .filter(
-      ({ exampleId, rollouts }) =>
-        !pattern || pattern.test(String(exampleId)) || rollouts.some((rollout) => mentions(rollout, pattern)),
+      ({ exampleId, reference = "", rollouts }) =>
+        !pattern ||
+        pattern.test(String(exampleId)) ||
+        pattern.test(reference) ||
+        rollouts.some((rollout) => mentions(rollout, pattern)),
     )
     .sort((a, b) => key(a) - key(b));
 }

@@ -1,12 +1,12 @@
 import type { Habit } from "../../watch/types.js";
-import type { GroupFlag, GroupView, RolloutView } from "../page-data.js";
+import { placeIn } from "../extent.js";
+import type { GroupView, RolloutView, RunView, Turn } from "../page-data.js";
 import { count, counted, decimal, stepsName } from "../wording.js";
 import { type Child, fold, h, isolated, placed } from "./dom.js";
-import { FILTERS, isSelected, mentions, patternOf } from "./group-query.js";
+import { filtersOf, isSelected, mentions, patternOf } from "./group-query.js";
 import { rolloutCard, turnList } from "./rollout-card.js";
 import { linkTo, type Route } from "./route.js";
 
-const BADGED: GroupFlag[] = ["refusal-first", "teaches-nothing", "penalised", "unscored"];
 const MOST_BARS = 16;
 const LONGEST_REQUEST = 300;
 
@@ -37,19 +37,45 @@ export function alignIds(parent: HTMLElement, groups: GroupView[]): HTMLElement 
 }
 
 /** The group's rewards in small, best first. */
-function sparkBars(ranked: RolloutView[]): HTMLElement {
+function sparkBars(ranked: RolloutView[], { range }: RunView): HTMLElement {
   const stride = Math.ceil(ranked.length / MOST_BARS);
   const bars = ranked
     .filter((_, index) => index % stride === 0)
     .map(({ scored, reward }) =>
-      placed(h("span", scored ? "" : "missing"), { height: scored ? (reward ?? 0) : 1 }),
+      placed(h("span", scored ? "" : "missing"), { height: scored ? placeIn(range, reward ?? 0) : 1 }),
     );
   return h("span", { class: "spark", "aria-hidden": "true" }, bars);
 }
 
-export function groupRow(group: GroupView, route: Route, open: boolean, habit?: Habit): HTMLElement {
-  const { expect, flags, rollouts, meanReward, omitted } = group;
-  const standing = ({ scored, reward }: RolloutView): number => (scored ? (reward ?? 0) : -1);
+function flagBadges({ flags }: GroupView, run: RunView): Child {
+  const filters = filtersOf(run);
+  const badge = (kind: string, text: string | undefined): HTMLElement =>
+    h("span", `badge ${kind}`, isolated(text));
+  const why = flags.find((flag) => flag === "hard" || flag === "easy");
+  return flags.map((flag) => {
+    if (flag === "teaches-nothing") return badge(flag, why ? `Too ${why}` : filters.get(flag));
+    if (flag.startsWith("penalty:")) return badge("penalty", filters.get(flag));
+    return (flag === "refusal-first" || flag === "unscored") && badge(flag, filters.get(flag));
+  });
+}
+
+/** The group's prompt, and its reference after that. */
+export function promptList({ reference }: GroupView, turns: Turn[], search?: RegExp): HTMLElement {
+  return turnList(
+    reference === undefined ? turns : [...turns, { role: "reference", text: reference }],
+    search,
+  );
+}
+
+export function groupRow(
+  group: GroupView,
+  run: RunView,
+  route: Route,
+  open: boolean,
+  habit?: Habit,
+): HTMLElement {
+  const { expect, rollouts, meanReward, omitted } = group;
+  const standing = ({ scored, reward }: RolloutView): number => (scored ? (reward ?? 0) : -Number.MAX_VALUE);
   const ranked = rollouts.toSorted((a, b) => standing(b) - standing(a));
   const selected = ranked.filter((rollout) => isSelected(rollout, route));
   const search = patternOf(route.search);
@@ -58,12 +84,12 @@ export function groupRow(group: GroupView, route: Route, open: boolean, habit?: 
       h("span", "badge selected", `${count(selected.length)} of ${count(ranked.length)}`),
     stepBadge(group),
     expect === "refuse" && h("span", "badge", "Should be refused"),
-    BADGED.filter((flag) => flags.includes(flag)).map((flag) => h("span", `badge ${flag}`, FILTERS[flag])),
+    flagBadges(group, run),
   ];
   const summary = [
     rowStart(group, rollouts[0]),
     h("span", "badges", badges),
-    sparkBars(ranked),
+    sparkBars(ranked, run),
     h("span", { class: "number", title: "Mean reward" }, decimal(meanReward)),
   ];
   const sharedTurns = rollouts[0]?.turns ?? [];
@@ -80,7 +106,7 @@ export function groupRow(group: GroupView, route: Route, open: boolean, habit?: 
   const isSought = (rollout: RolloutView): boolean =>
     route.only ? selected.includes(rollout) : search !== undefined && mentions(rollout, search);
   const content = (): Child => [
-    turnList(sharedTurns, search),
+    promptList(group, sharedTurns, search),
     omitted > 0 &&
       h("p", "notice", `This group has ${counted(omitted, "more rollout")} than the page shows.`),
     h("div", "cards", ranked.toSorted((a, b) => Number(isSought(b)) - Number(isSought(a))).map(card)),

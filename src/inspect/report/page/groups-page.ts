@@ -39,7 +39,9 @@ function selection(run: RunView, route: Route, groups: GroupView[]): Child {
     );
   const point = run.steps.find(({ step, lastStep }) => stepRange(step, lastStep) === route.step);
   const means = measuresOf([run]).flatMap(({ title, read, format }) =>
-    point && read(point) !== null ? `${title.toLowerCase()} ${format(read(point))}` : [],
+    point && read(point) !== null
+      ? `${title.replace(/^./, (first) => first.toLowerCase())} ${format(read(point))}`
+      : [],
   );
   const part = partsOf(run).get(route.only ?? "");
   const here = groups
@@ -83,7 +85,7 @@ export function groupsPage(runs: RunView[], opened: Route): Child {
     const open = linked >= 0 ? linked : openFirst ? 0 : -1;
     const rows = groups
       .slice(from, from + PER_PAGE)
-      .map((group, at) => groupRow(group, route, from + at === open, habit));
+      .map((group, at) => groupRow(group, run, route, from + at === open, habit));
     const total = counted(run.groups.length, "group");
     const none =
       shownOf(run) < run.summary.rollouts
@@ -136,16 +138,14 @@ export function groupsPage(runs: RunView[], opened: Route): Child {
     control(
       "Search",
       "search",
-      h("input", { type: "search", dir: "auto", placeholder: "Prompts, answers, models, rationales" }),
+      h("input", { type: "search", dir: "auto", placeholder: "Prompts, answers, models, reasons, criteria" }),
     ),
     control("Show", "show", select([["", "All groups"], ...filters])),
     steps.length > 0 && control("Step", "step", select([["", "All steps"], ...steps])),
     control("Sort", "sort", select([...SORTS].map(([value, { label }]) => [value, label]))),
   );
-  const marks = run.finds.map(({ noun, mark }) => [" ", h("mark", mark, isolated(noun))]);
-  const legend = marks.length > 0 && h("p", "note legend", "In the text:", marks);
   draw(Boolean(route.only || route.step));
-  return [chooser, sampleNotice(run), controls, chosen, h("div", "status", status, legend), list];
+  return [chooser, sampleNotice(run), controls, chosen, h("div", "status", status), list];
 }
 
 function pager(route: Route, from: number, total: number): HTMLElement {

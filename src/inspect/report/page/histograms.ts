@@ -11,10 +11,11 @@ export interface Bin {
   rollouts: number;
 }
 
-export function rewardBins({ binWidth, counts }: Histogram): Bin[] {
+export function rewardBins({ from, binWidth, counts }: Histogram): Bin[] {
   return counts.map((rollouts, bin) => {
-    const upTo = bin === counts.length - 1 ? "and up" : `to under ${decimal((bin + 1) * binWidth)}`;
-    return { part: PARTS.reward(bin), range: `Reward ${decimal(bin * binWidth)} ${upTo}`, rollouts };
+    const start = from + bin * binWidth;
+    const upTo = bin === counts.length - 1 ? "and up" : `to under ${decimal(start + binWidth)}`;
+    return { part: PARTS.reward(bin), range: `Reward ${decimal(start)} ${upTo}`, rollouts };
   });
 }
 
@@ -29,8 +30,8 @@ export function wordBins({ requirement, binWidth, counts }: LengthChart): Bin[] 
 const barsOf = (bins: Bin[], run: number): Bar[] =>
   bins.map(({ part, ...bin }) => ({ ...bin, link: groupsLink(run, { only: part }) }));
 
-const ticksOf = ({ binWidth, counts }: Histogram, format: (value: number) => string): string[] =>
-  [0, 0.25, 0.5, 0.75, 1].map((share) => format(share * binWidth * counts.length));
+const ticksOf = ({ from, binWidth, counts }: Histogram, format: (value: number) => string): string[] =>
+  [0, 0.25, 0.5, 0.75, 1].map((share) => format(from + share * binWidth * counts.length));
 
 /** `tallest` lets two charts share a scale. */
 export function rewardChart({ rewards }: RunView, run: number, tallest = 0): HTMLElement {

@@ -25,8 +25,8 @@ export function habitIn(text: string, habit: Habit | undefined): Span[] {
 export const searched = (text: string, search: RegExp | undefined): Child =>
   markedText(text, matchesIn(text, search));
 
-/** `text` with its spans highlighted, each in the class that its `kind` names. Spans may overlap or be empty. */
-export function markedText(text: string, spans: Span[]): Child {
+/** `text` with its spans highlighted, each in the class that its `kind` names and titled by its check. Spans may overlap or be empty. */
+export function markedText(text: string, spans: (Span & { check?: string })[]): Child {
   const cuts = [...new Set(spans.flatMap(({ start, end }) => [start, end]))].sort((a, b) => a - b);
   const caretsAt = (place: number): Child =>
     spans.map(({ start, end, kind }) => start === place && end === place && h("mark", `${kind} caret`));
@@ -35,11 +35,11 @@ export function markedText(text: string, spans: Span[]): Child {
     const starts = from < to ? [from, ...cuts.filter((cut) => from < cut && cut < to)] : [];
     return starts.map((start, at) => {
       const end = starts[at + 1] ?? to;
-      const kinds = new Set(
-        spans.flatMap((span) => (span.start <= start && end <= span.end ? span.kind : [])),
-      );
+      const here = spans.filter((span) => span.start <= start && end <= span.end);
+      const [kinds, checks] = [here.map(({ kind }) => kind), here.flatMap(({ check }) => check ?? [])];
+      const attributes = { class: [...new Set(kinds)].join(" "), title: [...new Set(checks)].join(", ") };
       const piece = text.slice(start, end);
-      return [caretsAt(start), kinds.size ? h("mark", [...kinds].join(" "), piece) : piece];
+      return [caretsAt(start), here.length ? h("mark", attributes, piece) : piece];
     });
   }
 

@@ -1,8 +1,9 @@
 import type { Summary } from "../../../reward/results.js";
-import type { ReportWarning, RunView } from "../page-data.js";
+import type { Loss, ReportWarning, RunView } from "../page-data.js";
 import { PARTS } from "../parts.js";
-import { count, counted, decimal, percent, signed } from "../wording.js";
+import { count, counted, decimal, percent, signed, small } from "../wording.js";
 import { alarmsNotice } from "./alarms-page.js";
+import { difficultyPanel } from "./difficulty-panel.js";
 import { type Child, h, isolated, panel, placed, spoken, tiles } from "./dom.js";
 import { lengthPanel, rewardChart } from "./histograms.js";
 import { groupsLink, type Route } from "./route.js";
@@ -25,7 +26,7 @@ export function overviewPage(run: RunView, route: Route): Child {
       [
         "Unscored",
         count(unscored),
-        unscored ? `${percent(unscored / rollouts)} of rollouts` : "every verdict was read",
+        unscored ? `${percent(unscored / rollouts)} of rollouts` : "every rollout has its reward",
       ],
       ["Judge calls", count(judge.calls), spendOf(judge)],
     ),
@@ -41,11 +42,12 @@ export function overviewPage(run: RunView, route: Route): Child {
           "Scored rollouts at each reward. Each bar leads to its rollouts.",
           rewardChart(run, route.run),
         ),
-        lossPanel(run, route.run),
+        (run.summed ? partsPanel : lossPanel)(run, route.run),
       ),
     trendPanel([[run, route.run]]),
     lengthPanel(run, route.run),
     run.breakdowns.map((breakdown) => breakdownPanel(breakdown, run, route.run)),
+    difficultyPanel(run, route.run),
   ];
 }
 
@@ -87,28 +89,95 @@ function unscoredPanel({ unscored }: RunView, run: number): HTMLElement {
   );
 }
 
-/** A waterfall from a perfect reward down to the mean. */
-function lossPanel({ losses, summary }: RunView, run: number): HTMLElement {
-  const cells = (name: string, left: number, width: number, figure: string, note = ""): Child => [
-    h("span", "name", isolated(name)),
-    h("span", "track", width > 0 && placed(h("span"), { left, width })),
-    h("span", "number", figure),
-    h("span", "note", note),
-  ];
-  let left = 1;
-  const lines = losses.map(({ pass, label, lost, rollouts }) => {
-    left -= lost;
-    const name = label ?? spoken(pass);
-    if (rollouts === 0) return h("li", "", h("div", "", cells(name, left, 0, "–")));
-    const href = groupsLink(run, { only: PARTS.lost(pass) });
-    return h(
+interface Bar {
+  name: string;
+  /** As shares of the track. */
+  left: number;
+  width: number;
+  figure: string;
+  note?: string;
+  href?: string;
+  isKept?: boolean;
+}
+
+function waterfall(bars: Bar[]): HTMLElement {
+  const lines = bars.map(({ name, left, width, figure, note = "", href, isKept }) =>
+    h(
       "li",
-      "",
-      h("a", { href }, cells(name, left, lost, signed(-lost), counted(rollouts, "rollout"))),
-    );
+      isKept ? "kept" : "",
+      h(
+        href ? "a" : "div",
+        { href },
+        h("span", "name", isolated(name)),
+        h("span", "track", width > 0 && placed(h("span"), { left, width })),
+        h("span", "number", figure),
+        h("span", "note", note),
+      ),
+    ),
+  );
+  return h("ol", "waterfall", lines);
+}
+
+const costOf = (
+  { pass, label, rollouts }: Loss,
+  run: number,
+  how = "",
+): Pick<Bar, "name" | "note" | "href"> => ({
+  name: label ?? spoken(pass),
+  ...(rollouts > 0 && {
+    note: counted(rollouts, "rollout") + how,
+    href: groupsLink(run, { only: PARTS.lost(pass) }),
+  }),
+});
+
+const meanBar = (mean: number, run: number): Omit<Bar, "left" | "width"> => ({
+  name: "mean reward",
+  figure: decimal(mean),
+  href: groupsLink(run, { sort: "highest" }),
+  isKept: true,
+});
+
+/** From a perfect reward down to the mean. */
+function lossPanel({ losses, summary }: RunView, run: number): HTMLElement {
+  let left = 1;
+  const bars = losses.map((loss): Bar => {
+    left -= loss.lost;
+    return {
+      ...costOf(loss, run),
+      left,
+      width: loss.lost,
+      figure: loss.rollouts ? `−${small(loss.lost)}` : "–",
+    };
   });
-  const mean = cells("mean reward", 0, summary.meanReward ?? 0, decimal(summary.meanReward));
-  const kept = h("li", "kept", h("a", { href: groupsLink(run, { sort: "highest" }) }, mean));
+  const mean = summary.meanReward ?? 0;
   const notes = losses.map(({ note }) => (note ? ` ${note}` : "")).join("");
-  return panel("Where reward is lost", `From 1, pass by pass.${notes}`, h("ol", "waterfall", lines, kept));
+  return panel(
+    "Where reward is lost",
+    `From 1, check by check.${notes}`,
+    waterfall([...bars, { ...meanBar(mean, run), left: 0, width: mean }]),
+  );
+}
+
+/** For a sum: what each check adds to the mean, or takes from it. */
+function partsPanel({ losses, summary }: RunView, run: number): HTMLElement {
+  const mean = summary.meanReward ?? 0;
+  const ends = [0, mean, ...losses.map(({ part = 0 }) => part)];
+  const [low, high] = [Math.min(...ends), Math.max(...ends)];
+  const barFor = (value: number) => ({
+    left: (Math.min(0, value) - low) / (high - low),
+    width: Math.abs(value) / (high - low),
+  });
+  const bars = losses.map(
+    ({ part, ...loss }): Bar => ({
+      ...costOf(loss, run, " below its best"),
+      ...barFor(part ?? 0),
+      figure: part === undefined ? "–" : signed(part, small),
+      isKept: (part ?? 0) > 0,
+    }),
+  );
+  return panel(
+    "Where reward comes from",
+    "The mean that each weighted check adds, after what the other checks take from it.",
+    waterfall([...bars, { ...meanBar(mean, run), ...barFor(mean) }]),
+  );
 }

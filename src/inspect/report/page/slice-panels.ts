@@ -1,45 +1,51 @@
+import { placeIn } from "../extent.js";
 import type { RunView, Slice } from "../page-data.js";
 import { PARTS } from "../parts.js";
-import { capitalised, count, decimal, percent, withArticle } from "../wording.js";
+import { count, decimal, percent, stepsName, withArticle } from "../wording.js";
 import { lineChart, type Point } from "./charts.js";
 import { type Child, fold, h, isolated, meter, panel, table } from "./dom.js";
 import { groupsLink, stepRange } from "./route.js";
 
 export interface Measure {
   title: string;
-  /** Its heading in a table. */
-  column: string;
+  /** Its chart is drawn whatever its values, and reaches at least 1. */
+  isScore?: boolean;
   read(slice: Slice): number | null;
   format(value: number | null): string;
   /** The filter that shows the groups with it. */
   show?: string;
 }
 
-/** What is followed over steps and compared between slices: the reward first, then what these runs' passes give. */
+/** What is followed over steps and compared between slices: the reward first, then each check, then what they count and find. */
 export function measuresOf(runs: RunView[]): Measure[] {
   const nouns = new Set(runs.flatMap(({ overall }) => Object.keys(overall.shares)));
   const shares = [...nouns].map(
     (noun): Measure => ({
       title: noun === "refusal" ? "Refusing" : `With ${withArticle(noun)}`,
-      column: `${capitalised(noun)}s`,
       read: ({ shares }) => shares[noun] ?? null,
       format: percent,
       show: noun,
     }),
   );
-  const words: Measure = { title: "Mean words", column: "Words", read: ({ words }) => words, format: count };
+  const words: Measure = { title: "Mean words", read: ({ words }) => words, format: count };
+  const score = (title: string, read: Measure["read"]): Measure => ({
+    title,
+    read,
+    format: (value) => decimal(value),
+    isScore: true,
+  });
+  const labels = new Map(runs.flatMap(({ checks }) => checks.map(({ name, label }) => [name, label])));
   return [
-    {
-      title: "Mean reward",
-      column: "Mean reward",
-      read: ({ reward }) => reward,
-      format: (value) => decimal(value),
-    },
+    score("Mean reward", ({ reward }) => reward),
+    ...[...labels].map(([name, label]) =>
+      score(`Check ${label ?? name}`, ({ checks }) =>
+        Object.hasOwn(checks, name) ? (checks[name] as number) : null,
+      ),
+    ),
     ...(runs.some(({ overall }) => overall.words !== null) ? [words] : []),
     ...shares,
     {
       title: "Unscored",
-      column: "Unscored",
       read: ({ unscored }) => unscored,
       format: percent,
       show: "unscored",
@@ -52,7 +58,8 @@ export function trendPanel(shown: [run: RunView, place: number][]): Child {
   const runs = shown.map(([run]) => run);
   if (!runs.some(({ steps }) => steps.length > 1)) return undefined;
   const steps = runs.flatMap((run) => run.steps.flatMap(({ step, lastStep }) => [step, lastStep]));
-  const figures = measuresOf(runs).map(({ title, read, format }, at) => {
+  const changes = runs.flatMap(({ watch }) => watch.rewardChanges.map(({ step }) => Number(step)));
+  const figures = measuresOf(runs).map(({ title, read, format, isScore }) => {
     const lines = shown.map(([run, place]) =>
       run.steps.flatMap((slice): Point[] => {
         const [value, link] = [
@@ -63,15 +70,15 @@ export function trendPanel(shown: [run: RunView, place: number][]): Child {
         return value === null ? [] : [{ step: (slice.step + slice.lastStep) / 2, value, label, link }];
       }),
     );
-    const isReward = at === 0;
     return (
-      (isReward || lines.flat().some(({ value }) => value > 0)) &&
+      (isScore || lines.flat().some(({ value }) => value > 0)) &&
       lineChart({
         title,
         lines,
         format,
         steps: [Math.min(...steps), Math.max(...steps)],
-        top: isReward ? 1 : undefined,
+        top: isScore ? 1 : undefined,
+        changes: changes.filter(Number.isFinite),
       })
     );
   });
@@ -79,7 +86,20 @@ export function trendPanel(shown: [run: RunView, place: number][]): Child {
   return panel(
     "Over steps",
     [legend, "Each point leads to its groups."],
+    runs.map(changeNotices),
     h("div", "multiples trends", figures),
+  );
+}
+
+export function changeNotices({ watch }: RunView): Child {
+  return watch.rewardChanges.map(({ step, change }) =>
+    h(
+      "p",
+      "notice",
+      `The reward changed at ${stepsName(step)}, marked by a dotted line: `,
+      isolated(change),
+      ".",
+    ),
   );
 }
 
@@ -93,11 +113,19 @@ export function breakdownPanel(
   run: RunView,
   place: number,
 ): Child {
-  const measures = measuresOf([run]).slice(1);
-  const columns = [by, "Mean reward", "Rollouts", ...measures.map(({ column }) => column)];
+  // A figure that is the same on every line tells them no further apart.
+  const measures = measuresOf([run])
+    .slice(1)
+    .filter(({ read, format }) => new Set(slices.map((slice) => format(read(slice)))).size > 1);
+  const columns = [by, "Mean reward", "Rollouts", ...measures.map(({ title }) => title)];
   const cellsOf = (slice: Slice): Child[] => [
     sliceName(slice.label, groupsLink(place, { only: PARTS.label(by, slice.label) })),
-    h("span", "metered", meter(slice.reward), decimal(slice.reward)),
+    h(
+      "span",
+      "metered",
+      meter(slice.reward === null ? null : placeIn(run.range, slice.reward)),
+      decimal(slice.reward),
+    ),
     count(slice.rollouts),
     ...measures.map(({ read, format }) => format(read(slice))),
   ];

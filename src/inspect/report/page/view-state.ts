@@ -73,7 +73,7 @@ export function restoreView(entry: string, main: HTMLElement): boolean {
 export function scrollToMarks(within: HTMLElement): void {
   for (const box of inSight(within, ".text:not([data-placed])")) {
     box.dataset.placed = "";
-    const [mark] = ["mark.match", "mark.change", "mark.marker", "mark"].flatMap(
+    const [mark] = ["mark.match", "mark.change", "mark.fault", "mark"].flatMap(
       (selector) => box.querySelector(selector) ?? [],
     );
     if (!mark) continue;
