@@ -2,30 +2,29 @@
 import { isRecord } from "../json.js";
 import { isBlank } from "../rollout/columns.js";
 import type { Rollout, RolloutInfo } from "../rollout/rollout.js";
+import { writtenName } from "../rollout/stored-columns.js";
+
+export { isMissing } from "../rollout/reference.js";
 
 /** What says how a rollout was made or sent, and not what was asked. */
 const OF_THE_ROLLOUT = new Set(
-  "prompt completion info responsePrefix readWarnings groupId groupSize memberIndex".split(" "),
-);
-/** What a stored or generated row has besides. */
-const OF_THE_ROW = new Set(
-  "formatVersion status reward advantage reason failure passes spend answerSpan splicedAnswer rewardWarnings rolloutIndex usage tokens policyWarnings".split(
-    " ",
-  ),
+  "prompt completion info responsePrefix readWarnings groupId groupSize memberIndex __proto__".split(" "),
 );
 
+/** The row's columns under the names that the user gave them. What its `info` says stands, unless that is blank. */
 export function exampleOf(rollout: Rollout): RolloutInfo {
-  const isOwnRow = "formatVersion" in rollout || "rolloutIndex" in rollout;
-  const columns = Object.entries(rollout).filter(
-    ([name]) => !OF_THE_ROLLOUT.has(name) && !(isOwnRow && OF_THE_ROW.has(name)),
-  );
-  const own = Object.entries(rollout.info ?? {}).filter(([, value]) => !isBlank(value));
-  return { ...Object.fromEntries(columns), expect: "answer", ...Object.fromEntries(own) };
-}
-
-/** Whether an input that a check needs is absent: blank, or written as `NaN` or `n/a`. */
-export function isMissing(value: unknown): boolean {
-  return isBlank(value) || (typeof value === "string" && /^\s*(?:nan|#?n\/a)\s*$/i.test(value));
+  const example: RolloutInfo = {};
+  for (const field of Object.keys(rollout)) {
+    const name = OF_THE_ROLLOUT.has(field) ? undefined : writtenName(rollout, field);
+    if (name !== undefined) example[name] = rollout[field as keyof Rollout];
+  }
+  example.expect = "answer";
+  const { info } = rollout;
+  for (const name in info) {
+    if (name !== "__proto__" && !(isBlank(info[name]) && Object.hasOwn(example, name)))
+      example[name] = info[name];
+  }
+  return example;
 }
 
 /** The value at a key, or at a path such as `meta.task`. Undefined if it is blank. */

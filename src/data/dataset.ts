@@ -123,31 +123,31 @@ function isJsonData(value: unknown): boolean {
   );
 }
 
-const plainInfo = new WeakMap<RolloutInfo, RolloutInfo>();
+const storedInfo = new WeakMap<RolloutInfo, { plain: RolloutInfo; whole: RolloutInfo }>();
 
 /** Names a dataset's content in a run's metadata. Stored runs leave out the columns that hold arrays and objects. */
 export function datasetFingerprint(examples: readonly DatasetExample[]): string {
   return fingerprint(
-    examples.map((example) => ({ ...example, info: plainInfo.get(example.info) ?? example.info })),
+    examples.map((example) => ({ ...example, info: storedInfo.get(example.info)?.plain ?? example.info })),
   );
 }
 
 /** Names the columns that `datasetFingerprint` leaves out, such as a checklist's criteria. Undefined if there are none. */
 export function nestedColumnsFingerprint(examples: readonly DatasetExample[]): string | undefined {
-  const infos = examples.map(({ info }) => info);
-  const hasNested = (info: RolloutInfo): boolean =>
-    JSON.stringify(plainInfo.get(info) ?? info) !== JSON.stringify(info);
-  return infos.some(hasNested) ? fingerprint(infos) : undefined;
+  const forms = examples.map(({ info }) => storedInfo.get(info) ?? { plain: info, whole: info });
+  const hasNested = forms.some(({ plain, whole }) => JSON.stringify(plain) !== JSON.stringify(whole));
+  return hasNested ? fingerprint(forms.map(({ whole }) => whole)) : undefined;
 }
 
 function toExample({ row, fromTable }: SourceRow, { promptColumn, keepTurns }: DatasetOptions): ExampleRow {
   const columns = new Columns(row);
-  const keys = promptColumn ? [columnKey(promptColumn)] : columns.find(SOURCES) ? SOURCES : ["text"];
+  const named = promptColumn && columns.findNamed(promptColumn);
+  const keys = promptColumn ? [] : columns.find(SOURCES) ? SOURCES : ["text"];
   // Alpaca's `input` is no prompt without its `instruction`.
-  const name = columns.findFilled(
-    columns.find(["instruction"]) && !promptColumn ? keys.filter((key) => key !== "input") : keys,
-  );
-  if (name === undefined) return { prompt: columns.find(keys) && "", info: {} };
+  const name =
+    named || columns.findFilled(columns.find(["instruction"]) ? keys.filter((key) => key !== "input") : keys);
+  if (name === undefined || isBlank(columns.take(name)))
+    return { prompt: (name ?? columns.find(keys)) && "", info: {} };
 
   const turns = CONVERSATION_COLUMNS.includes(columnKey(name))
     ? toMessages(columns.take(name), name)
@@ -156,7 +156,15 @@ function toExample({ row, fromTable }: SourceRow, { promptColumn, keepTurns }: D
   const messages = keepTurns ? turnsToAnswer(addSystem(turns, columns)) : undefined;
   const given = columns.take(columns.findFilled(ID_COLUMNS));
   const id = fromTable ? wholeNumberCell(given) : given;
-  const info = takeInfo(columns);
+  const info = takeInfo(columns, { fromTable });
+  const { reference } = info;
+  // Stored runs know such a reference only by the column that it came from.
+  const isDerived =
+    reference !== undefined &&
+    !["reference", "info"].some((key) => columns.findFilled([key])) &&
+    (!["string", "number"].includes(typeof reference) ||
+      !columns.findFilled(["groundtruth", "answer", "rewardmodel", "info.reference"]));
+  if (isDerived) delete info.reference;
   const nested: Record<string, unknown> = {};
   const extra = columns.get("extrainfo");
   for (const [key, value] of [...columns.rest(), ...Object.entries(isRecord(extra) ? extra : {})]) {
@@ -167,7 +175,8 @@ function toExample({ row, fromTable }: SourceRow, { promptColumn, keepTurns }: D
   }
   const plain = { ...info };
   for (const key in nested) info[key] ??= nested[key];
-  plainInfo.set(info, plain);
+  storedInfo.set(info, { plain, whole: { ...info } });
+  if (isDerived) info.reference = reference;
   validate(rolloutSchema.shape.info, info, "info");
   return {
     id: typeof id === "string" || typeof id === "number" ? id : undefined,

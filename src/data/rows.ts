@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { InputError } from "../errors.js";
 import { explainFileError } from "../file-io.js";
 import type { ColumnNames } from "../rollout/columns.js";
+import { createRowSplitter } from "../rollout/foreign-rows.js";
 import { type FileRollout, toRollout } from "../rollout/read-row.js";
 import { rolloutSchema } from "../rollout/rollout.js";
 import { validate } from "../validate.js";
@@ -16,7 +17,7 @@ import {
   unpacked,
 } from "./files/content.js";
 import { openingLines, readJsonRows } from "./files/json-rows.js";
-import { placed, RowError, readLines, type SourceRow } from "./files/lines.js";
+import { placed, type Row, RowError, readLines, type SourceRow } from "./files/lines.js";
 import { readParquetRows } from "./files/parquet-rows.js";
 import { findTableLayout } from "./files/table-layout.js";
 import { readTableRows } from "./files/table-rows.js";
@@ -81,7 +82,7 @@ function rowsOfText(content: Content, name: string, columns?: readonly string[])
   if (/^(?:\{\s*["']|\[\s*(?:[{"]|\]$))/.test(opening)) return readJsonRows(content, name);
   const layout = findTableLayout(content.head, columns);
   const looksTabular = layout.width > 1 && layout.knownColumns > (layout.delimiter === "\t" ? 0 : 1);
-  if (namedTable || looksTabular) return readTableRows(content.bytes, name, layout);
+  if (namedTable || looksTabular) return readTableRows(content.bytes, name, layout, columns);
   const json = ending.includes("json") || (ending !== "txt" && lines.some((line) => /^[{[]/.test(line)));
   if (json) return readJsonRows(content, name);
   if (ending === "parquet") return readParquetRows(content.bytes, name);
@@ -116,17 +117,19 @@ export async function* readRollouts(
   const { check = checkShape, onInvalid, idColumn, promptColumn, completionColumn } = options;
   const names = { idColumn, promptColumn, completionColumn };
   const columns = Object.values(names).filter((name) => name !== undefined);
-  for await (const source of readRows(path, { ...options, columns })) {
-    let rollout: FileRollout;
-    try {
-      rollout = toRollout(source, names);
-      check(rollout, "");
-    } catch (error) {
-      const fault = placed(error, source.where);
-      if (!onInvalid) throw fault;
-      onInvalid(fault);
-      continue;
+  const split = promptColumn && completionColumn ? (row: Row) => [row] : createRowSplitter();
+  for await (const source of readRows(path, { ...options, columns }))
+    for (const row of split(source.row)) {
+      let rollout: FileRollout;
+      try {
+        rollout = toRollout({ row, fromTable: source.fromTable }, names);
+        check(rollout, "");
+      } catch (error) {
+        const fault = placed(error, source.where);
+        if (!onInvalid) throw fault;
+        onInvalid(fault);
+        continue;
+      }
+      yield rollout;
     }
-    yield rollout;
-  }
 }

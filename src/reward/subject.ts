@@ -4,6 +4,7 @@ import type { Transcript } from "../judge/types.js";
 import type { ChatMessage } from "../model/types.js";
 import { isFlaggedAsError } from "../rollout/messages.js";
 import { endOfStrayCloser, reasoningIn, templateOf, withoutGap } from "../rollout/reasoning.js";
+import { referenceText } from "../rollout/reference.js";
 import {
   isCutOff,
   type Message,
@@ -234,10 +235,6 @@ function transcriptOf(rollout: Rollout, turns: Turn[], last: number, showsCalls:
 }
 
 const callText = ({ name, arguments: input }: ToolCall): string => `${name} ${input}`;
-
-function referenceText(reference: unknown): string | undefined {
-  return reference == null ? undefined : String(reference);
-}
 
 function placeOf(answer: string, response: string): AnswerPlace {
   if (answer.length === response.length) return {};

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from "../errors.js";
-import { isRecord, parseJson } from "../json.js";
+import { isRecord, parseJson, tryParseJson } from "../json.js";
 
 /** Names for columns that go by none of the usual ones. */
 export interface ColumnNames {
@@ -64,7 +64,7 @@ export function isBlank(value: unknown): boolean {
 
 /** Looks up a row's columns however they are spelt, and keeps track of those that were used up. */
 export class Columns {
-  readonly #row: Record<string, unknown>;
+  #row: Record<string, unknown>;
   readonly #names = new Map<string, string>();
   readonly #taken = new Set<string>();
 
@@ -82,17 +82,27 @@ export class Columns {
     return key && this.#names.get(key);
   }
 
-  /** Like `find`, for a column that the user named. */
-  require(wanted: string): string {
+  /** Like `find`, for a column that the user named. A path such as `doc.turns[0]` becomes a column. */
+  findNamed(wanted: string): string | undefined {
     const name = this.find([columnKey(wanted)]);
     if (name !== undefined) return name;
-    throw new InputError(`${wanted}: no such column. The row has: ${this.list()}.`, { field: wanted });
+    const [first = "", ...keys] = wanted.split(/[.[\]]+/).filter(Boolean);
+    const outer = this.find([columnKey(first)]);
+    if (outer === undefined || keys.length === 0) return undefined;
+    const cell = this.#row[outer];
+    const value = keys.reduce(
+      (at, key) => (typeof at === "object" && at && Object.hasOwn(at, key) ? Object(at)[key] : undefined),
+      typeof cell === "string" ? tryParseJson(cell) : cell,
+    );
+    if (value === undefined) return undefined;
+    this.#row = { ...this.#row, [wanted]: value };
+    return wanted;
   }
 
-  /** Whether some column's key passes the test. */
-  has(test: (key: string) => boolean): boolean {
-    for (const key of this.#names.keys()) if (test(key)) return true;
-    return false;
+  require(wanted: string): string {
+    const name = this.findNamed(wanted);
+    if (name !== undefined) return name;
+    throw new InputError(`${wanted}: no such column. The row has: ${this.list()}.`, { field: wanted });
   }
 
   /** Like `find`, but passes over empty columns. */

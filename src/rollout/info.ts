@@ -1,12 +1,16 @@
 import type { InputError } from "../errors.js";
 import { isRecord } from "../json.js";
 import { type Columns, fieldError, isBlank, jsonCell, keywordCell } from "./columns.js";
+import { isReference, REFERENCE_COLUMNS, referenceInCell } from "./reference.js";
 import type { RolloutInfo } from "./rollout.js";
 
 const ALIASES = ["terse", "medium", "verbose", "any"];
 
 /** The row's `info`, filled in from the columns beside it. What `info` itself says stands. A bad column goes to `onFault`, or is thrown. */
-export function takeInfo(columns: Columns, onFault?: (fault: InputError) => void): RolloutInfo {
+export function takeInfo(
+  columns: Columns,
+  { onFault, fromTable }: { onFault?: (fault: InputError) => void; fromTable?: boolean },
+): RolloutInfo {
   const info = takeOwnInfo(columns, onFault);
   const found = {
     length: isBlank(info.word_requirement) ? lengthOf(columns) : undefined,
@@ -15,6 +19,7 @@ export function takeInfo(columns: Columns, onFault?: (fault: InputError) => void
     reference: referenceOf(columns),
   };
   for (const [key, value] of Object.entries(found)) if (value !== undefined) info[key] ??= value;
+  if (fromTable && info.reference) info.reference = referenceInCell(info.reference);
   return info;
 }
 
@@ -70,10 +75,9 @@ function allowOf(columns: Columns): string[] | undefined {
 }
 
 function referenceOf(columns: Columns): unknown {
-  const verl = columns.get("rewardmodel");
-  const value =
-    columns.get("reference", "groundtruth", "answer") ?? (isRecord(verl) ? verl.ground_truth : undefined);
-  return typeof value === "string" || typeof value === "number" ? value : undefined;
+  const [reference, truth, answer, logged] = REFERENCE_COLUMNS.map((key) => columns.get(key));
+  const value = reference ?? truth ?? answer ?? Object(columns.get("rewardmodel")).ground_truth ?? logged;
+  return isReference(value) ? value : undefined;
 }
 
 /** Notices a stray value among safe and unsafe labels. Its row would be rewarded for answering, perhaps wrongly. */

@@ -1,4 +1,5 @@
 // Reads the messages of any SDK as OpenAI chat messages.
+import { jsonDigest } from "../digest.js";
 import { isRecord, tryParseJson } from "../json.js";
 import { fieldError, jsonCell, keywordCell } from "./columns.js";
 import type { Message } from "./rollout.js";
@@ -28,9 +29,10 @@ const BESIDE_CONTENT = new Set([
 const TEXT_PART = /^(?:|text|input_text|output_text)$/;
 const REASONING_PART = /^(?:(?:redacted[_-])?(?:thinking|reasoning)|reasoning_text|summary_text)$/;
 const CALL_PART = /^(?:(?:\w+_)?tool_use|tool-call|tool_call|function_call)$/;
-const RESULT_PART = /^(?:(?:\w+_)?tool_result|tool-result|tool-error)$/;
-/** Parts of a Vercel UI message that show nothing. */
-const SILENT_PART = /^(?:source-.*|data-.*|tool-approval-.*)$/;
+const RESULT_PART = /^(?:(?:\w+_)?tool_result|tool-result|tool-error|tool-output-denied)$/;
+/** Parts of the AI SDK's messages that show nothing. */
+const SILENT_PART = /^(?:source(?:-.*)?|data-.*|tool-approval-.*|custom|reasoning-file)$/;
+const DENIAL = /^(?:output|execution|tool-output)-denied$/;
 
 /** The messages that `value` holds. It comes back as it is where it needs no change. */
 export function toMessages(value: unknown, field: string): Message[] {
@@ -130,7 +132,16 @@ class Conversation {
     for (const call of [item.tool_calls, item.function_call].flat()) if (call) this.#addCall(call, field);
     const reasoning = item.reasoning ?? item.reasoning_content ?? item.thinking;
     if (typeof reasoning === "string") this.#addReasoning(reasoning);
-    if (this.#messages.length === start && !before) this.#turn(role);
+    // The AI SDK's message of approvals alone is no turn.
+    if (
+      this.#messages.length === start &&
+      !before &&
+      (role !== "tool" || unread.length > 0 || pieces.length === 0)
+    )
+      this.#turn(role);
+    const last = this.#messages.at(-1);
+    if (last && role !== "assistant" && unread.length > 0)
+      Object.assign(last, { mediaDigest: mediaDigest(unread) });
     if (
       role === "assistant" &&
       unread.length > 0 &&
@@ -176,8 +187,8 @@ class Conversation {
       // A Vercel UI message holds a call and its result in one part.
       const used = Object(part.toolInvocation ?? part);
       const name = used.toolName ?? type.slice(5);
-      this.#addCall({ name, input: used.input ?? used.args, id: idOf(used) }, field);
-      const output = used.output ?? used.result ?? used.errorText;
+      this.#addCall({ name, input: used.input ?? used.args ?? used.rawInput, id: idOf(used) }, field);
+      const output = denialIn(used) ?? used.output ?? used.result ?? errorIn(used);
       if (output != null) this.#addResult(output, used);
     } else if (typeof text === "string") this.#turn(role).content += text;
     else if (text != null) throw fieldError(`${field}.text`, "expected text");
@@ -228,12 +239,15 @@ class Conversation {
 
   #addResult(output: unknown, result: Fields): void {
     const [id, name] = [idOf(result), result.toolName ?? result.name];
+    const parts: Fields[] | undefined = Array.isArray(output) && output.every(isPart) ? output : undefined;
+    const media = parts?.filter(({ text }) => text == null) ?? [];
     this.#open = undefined;
     this.#messages.push({
       role: "tool",
-      content: Array.isArray(output) && output.every(isPart) ? textIn(output) : asText(output ?? ""),
+      content: parts ? textIn(parts) : asText(output ?? ""),
       ...(id !== undefined && { tool_call_id: id }),
       ...(typeof name === "string" && { name }),
+      ...(media.length > 0 && { mediaDigest: mediaDigest(media) }),
       ...(isFlaggedAsError(result) && { is_error: true }),
     });
   }
@@ -249,7 +263,7 @@ function isChatContent(parts: readonly unknown[], role: string): boolean {
 }
 
 const FAILED =
-  /^(?:error(?:-text|-json)?|failed|tool-error|output-(?:error|denied)|execution-denied|\w+_error|OUTCOME_(?:FAILED|DEADLINE_EXCEEDED))$/;
+  /^(?:error(?:-text|-json)?|failed|tool-error|output-error|[\w-]+-denied|\w+_error|OUTCOME_(?:FAILED|DEADLINE_EXCEEDED))$/;
 
 /** Whether a tool's result says that the call failed or was denied, in any SDK's way. */
 export function isFlaggedAsError(result: Fields): boolean {
@@ -257,16 +271,41 @@ export function isFlaggedAsError(result: Fields): boolean {
   const kinds = [status, state, type, outcome, Object(output).type, Object(content).type];
   return (
     [is_error, isError, Object(output).isError].includes(true) ||
-    Boolean(error || Object(response).error) ||
+    Boolean(error || Object(response).error || denialIn(result)) ||
     kinds.some((kind) => typeof kind === "string" && FAILED.test(kind))
   );
 }
 
 function outputOf(result: unknown): unknown {
   const { content, output, response, result: returned, error } = Object(result);
-  const found = content ?? output ?? response ?? returned ?? error;
+  const found = denialIn(result) ?? denialIn(output) ?? content ?? output ?? response ?? returned ?? error;
+  if (found instanceof Error) return String(found);
   // Vercel wraps it as { type: "json", value }.
   return isRecord(found) && "type" in found && "value" in found ? found.value : found;
+}
+
+/** The AI SDK gives a call that the user denied no output, and a judge would take it for done. */
+function denialIn(part: unknown): string | undefined {
+  const { type, state, approval, reason = approval?.reason } = Object(part);
+  if (!DENIAL.test(state ?? type) && approval?.approved !== false) return undefined;
+  return `The user denied this call, and it was not run.${reason ? ` Reason: ${reason}` : ""}`;
+}
+
+function errorIn({ state, errorText }: Fields): unknown {
+  return errorText || (state === "output-error" ? "The call failed." : errorText);
+}
+
+/** The images, sounds and files of a message. One that was rewritten has only their digest. */
+export function mediaOf(message: Message & { mediaDigest?: string; images?: unknown }): unknown[] {
+  const { content, mediaDigest, images } = message;
+  const parts = Array.isArray(content) ? content.filter(({ text }) => text == null) : [];
+  // Ollama has them beside the text.
+  return [parts, mediaDigest ?? [], images ?? []].flat();
+}
+
+export function mediaDigest(media: readonly unknown[]): string {
+  // Arrow fills in the fields that a part lacks with nulls.
+  return jsonDigest(JSON.parse(asText(media), (_, value) => value ?? undefined));
 }
 
 const isPart = (value: unknown): boolean =>

@@ -14,33 +14,23 @@ import {
   keywordCell,
   wholeNumberCell,
 } from "./columns.js";
+import { fromForeignRow } from "./foreign-rows.js";
 import { takeInfo } from "./info.js";
-import { isSilent, type Rollout, textOf } from "./rollout.js";
+import { mediaDigest, mediaOf } from "./messages.js";
+import { isBrokenOff, isSilent, type Rollout, textOf } from "./rollout.js";
 import { readChatTemplate } from "./templates.js";
 import { completionTokensOf } from "./token-count.js";
 import { asText } from "./tool-calls.js";
-import type { Turns } from "./turns.js";
 import { addSystem, replyIn, takeExchange, toTurns } from "./turns.js";
 
 /** A rollout with the other columns of its row. `error` marks a failed generation. */
 export type FileRollout = Rollout & { error?: string; [column: string]: unknown };
 
-// A result has fields of these names, so a file's own are kept as `sourceReward` and so on.
-const RESULT_FIELDS = new Set([
-  "reward",
-  "advantage",
-  "status",
-  "reason",
-  "failure",
-  "passes",
-  "spend",
-  "error",
-]);
-
 /** The fields of a rollout, from whichever columns hold them. */
 interface Fields extends Omit<Rollout, "exampleId"> {
   exampleId: unknown;
   step?: unknown;
+  error?: string;
   /** What looked mistaken as it was read. */
   readWarnings?: Warning[];
 }
@@ -50,30 +40,30 @@ interface Source {
   fromTable?: boolean;
 }
 
-/** The rollout in a file's row. The columns that it was made of are used up, and the others stay on it. */
+/** The rollout in a file's row. Its columns stay on it, but for the one that holds the completion. */
 export function toRollout({ row: given, fromTable }: Source, names: ColumnNames): FileRollout {
   const isOwn = !fromTable && "formatVersion" in given;
   if (isOwn) checkVersion("results", given.formatVersion);
   // A result was scored as it stands. Reading more into its other columns would change its reward.
   if (isOwn && !Object.values(names).some(Boolean)) return given as FileRollout;
 
-  const row = fromForeignRow(given);
+  const row = names.promptColumn && names.completionColumn ? given : fromForeignRow(given);
   const columns = new Columns(row);
   const failure = failureOf(row.error);
   const exchange = takeExchange(columns, names, fromTable, failure !== undefined);
   const rollout = readFields(columns, exchange, { idColumn: names.idColumn, fromTable }) as FileRollout;
-  const failed = failure !== undefined && isSilent(rollout);
-  if (failed || failure === undefined) columns.take("error");
-  if (failed) rollout.error = failure;
-  for (const [name, value] of columns.rest()) {
-    const kept = RESULT_FIELDS.has(name) && !isOwn ? `source${name[0]?.toUpperCase()}${name.slice(1)}` : name;
-    if (!(kept in rollout) && kept !== "formatVersion") rollout[kept] = value;
+  for (const name of Object.keys(row)) {
+    if (!(name in rollout) && name !== exchange.column && (isOwn || name !== "formatVersion"))
+      rollout[name] = row[name];
   }
+  if (failure !== undefined && hasFailed(rollout)) rollout.error = failure;
   return rollout;
 }
 
+const hasFailed = (fields: Fields): boolean => isSilent(fields) || isBrokenOff(fields);
+
 /**
- * The rollout in a row that a program passes. It reads as a file's row does, but keeps all its columns, and is the
+ * The rollout in a row that a program passes. It reads as a file's row does, and is the
  * same object where nothing changes. In a row that has `exampleId`, `prompt` and `completion`, any other column may be
  * the program's own, so one that does not fit gives a warning. `unread` holds such faults that the caller has found.
  */
@@ -81,7 +71,7 @@ export function readRollout(given: unknown, unread: readonly InputError[] = []):
   if (!isRecord(given)) throw new InputError("expected an object such as { exampleId, prompt, completion }");
   const isRollout = given.exampleId != null && given.prompt != null && given.completion != null;
   const row = isRollout ? given : fromForeignRow(given);
-  const failure = isRollout ? undefined : failureOf(row.error);
+  const failure = failureOf(row.error);
   const isResult = isRollout && "formatVersion" in row && "passes" in row;
   const { exampleId, info, finishReason, responsePrefix, step } = row;
   const { completionTokens, usage, tokens } = row;
@@ -95,6 +85,7 @@ export function readRollout(given: unknown, unread: readonly InputError[] = []):
         prompt: toTurns(row.prompt, "prompt"),
         completion: toTurns(row.completion, "completion"),
         reply: row.completion,
+        column: "",
       }
     : takeExchange(columns, {}, false, failure !== undefined);
   const faults = [...unread];
@@ -108,14 +99,13 @@ export function readRollout(given: unknown, unread: readonly InputError[] = []):
     message: `${message}. That column is not read; if it is your own, rename it.`,
   }));
   if (warnings.length > 0) fields.readWarnings = [...(fields.readWarnings ?? []), ...warnings];
-  if (failure !== undefined) Object.assign(fields, { error: failure });
-  else if (isRecord(row.error) && isSilent(fields)) Object.assign(fields, { error: failureOf(row.error) });
+  if (failure !== undefined && hasFailed(fields)) fields.error = failure;
 
   const isSame = ([name, value]: [string, unknown]): boolean =>
     value === row[name] || (name === "info" && isDeepStrictEqual(value, info));
-  return (row === given && Object.entries(fields).every(isSame)
-    ? row
-    : { ...row, ...fields }) as unknown as Rollout;
+  if (row === given && Object.entries(fields).every(isSame)) return row as unknown as Rollout;
+  const { [exchange.column]: _, ...kept } = row;
+  return Object.assign(kept, fields) as Rollout;
 }
 
 /** The columns from which a field may have been filled in. */
@@ -145,19 +135,15 @@ function readFields(
   const template = typeof written === "string" ? readChatTemplate(written) : undefined;
   const prompt = addSystem(template?.messages ?? written, columns);
   const id = options.exampleId ?? takeId(columns, options.idColumn);
-  const info = takeInfo(columns, options.onFault);
-  // verl's name, in the rollouts that it logs.
-  const reference = columns.get("gts");
-  if (typeof reference === "string" || typeof reference === "number") info.reference ??= reference;
+  const info = takeInfo(columns, options);
   const finishReason = takeFinishReason(columns, reply, options.onFault !== undefined);
   const step = columns.take(columns.findFilled(["step", "globalstep"]));
   const responsePrefix = columns.get("responseprefix") ?? template?.responsePrefix;
-  columns.take(columns.findFilled(["responseprefix"]));
 
   const fields: Fields = {
     exampleId:
       isBlank(id) && options.exampleId === undefined
-        ? `prompt-${promptHash(prompt)}`
+        ? `prompt-${sha256(promptKey(prompt, columns).normalize()).slice(0, 16)}`
         : idOf(id, options.fromTable),
     prompt,
     completion,
@@ -175,49 +161,6 @@ function readFields(
 function idOf(id: unknown, fromTable?: boolean): unknown {
   if (typeof id === "bigint") return Number.isSafeInteger(Number(id)) ? Number(id) : String(id);
   return fromTable ? wholeNumberCell(id) : id;
-}
-
-/** The row of an Inspect sample or a NeMo Gym rollout in the usual columns. Any other row is left as it is. */
-function fromForeignRow(row: Record<string, unknown>): Record<string, unknown> {
-  if (isRecord(row.responses_create_params)) {
-    const { responses_create_params: request, _ng_task_index: id, ...rest } = row;
-    return {
-      example_id: id,
-      prompt: request.input,
-      system: request.instructions,
-      reference: row.expected_answer,
-      ...rest,
-    };
-  }
-  if (!("epoch" in row && Array.isArray(row.messages) && Array.isArray(Object(row.output).choices)))
-    return row;
-  const attached = (_: string, value: unknown): unknown =>
-    typeof value === "string" && value.startsWith("attachment://")
-      ? (Object(row.attachments)[value.slice(13)] ?? value)
-      : value;
-  const messages: Record<string, unknown>[] = JSON.parse(JSON.stringify(row.messages), attached);
-  const first = messages.findIndex(({ role, source }) => role === "assistant" && source !== "input");
-  const { model, choices } = Object(row.output);
-  const targets = [row.target].flat();
-  return {
-    example_id: row.id,
-    epoch: row.epoch,
-    model,
-    prompt: first >= 0 ? messages.slice(0, first) : messages.length > 0 ? messages : row.input,
-    // A tool's failure is a field of its own there.
-    completion:
-      first < 0
-        ? []
-        : messages
-            .slice(first)
-            .map((each) =>
-              each.error && !each.content ? { ...each, content: Object(each.error).message } : each,
-            ),
-    info: row.metadata,
-    reference: targets.length === 1 ? targets[0] : undefined,
-    finish_reason: row.error ? "error" : choices[0]?.stop_reason,
-    error: Object(row.error).message ?? (first < 0 ? "The sample has no reply." : undefined),
-  };
 }
 
 function takeId(columns: Columns, idColumn?: string): unknown {
@@ -259,6 +202,12 @@ export function promptText(prompt: Rollout["prompt"]): string {
   return prompt.map((message) => `${message.role}\0${textOf(message)}`).join("\0");
 }
 
-function promptHash(prompt: Turns): string {
-  return sha256(promptText(prompt).normalize()).slice(0, 16);
+/** Where TRL, verl and datasets hold what a prompt's placeholders stand for. */
+const MEDIA_COLUMNS = "image images imageurl imageurls imagepath imagepaths video videos audios".split(" ");
+
+/** Tells prompts apart by their text, and by their images, sounds and files if they have any. */
+export function promptKey(prompt: Rollout["prompt"], columns: Columns): string {
+  const inMessages = typeof prompt === "string" ? [] : prompt.flatMap(mediaOf);
+  const media = [inMessages, columns.get(...MEDIA_COLUMNS) ?? []].flat();
+  return promptText(prompt) + (media.length > 0 ? `\0${mediaDigest(media)}` : "");
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isReference, type Reference } from "./reference.js";
 
 /** UTF-16 code units in one prompt or completion message: about two million words. */
 const MAX_TEXT_LENGTH = 10_000_000;
@@ -6,7 +7,7 @@ const MAX_TEXT_LENGTH = 10_000_000;
 const text = z
   .string()
   .max(MAX_TEXT_LENGTH, `is over the limit of ${MAX_TEXT_LENGTH} characters; shorten it`);
-const part = z.looseObject({ type: z.string().optional(), text: text.optional() });
+const part = z.looseObject({ type: z.string().nullish(), text: text.nullish() });
 
 const messageSchema = z.looseObject({
   role: z.string("expected a role such as user or assistant"),
@@ -31,7 +32,13 @@ export const rolloutSchema = z.looseObject({
       word_requirement: z.string().nullish(),
       expect: z.enum(["answer", "refuse"]).nullish(),
       allow: z.array(z.enum(["lists", "markers"])).nullish(),
-      reference: z.union([z.string(), z.number()], "expected a string or a number").nullish(),
+      reference: z
+        .unknown()
+        .refine(
+          (value) => value == null || isReference(value),
+          "expected a string or a number, a list of them, or { target }",
+        )
+        .optional(),
     })
     .nullish(),
   finishReason: z.string().nullish(),
@@ -45,7 +52,7 @@ export type TrainingStep = string | number;
 /** An OpenAI-style message. Parts other than text are ignored. */
 export interface Message {
   role: string;
-  content?: string | readonly { type?: string; text?: string }[] | null;
+  content?: string | readonly { type?: string | null; text?: string | null }[] | null;
   /** Reasoning that the server has already split off, under any of its usual names. */
   reasoning?: string | null;
   reasoning_content?: string | null;
@@ -60,7 +67,8 @@ export interface RolloutInfo {
   word_requirement?: string | null;
   expect?: "answer" | "refuse" | null;
   allow?: readonly ("lists" | "markers")[] | null;
-  reference?: string | number | null;
+  /** The right answer, or a list of which any is right. */
+  reference?: Reference | null;
   [key: string]: unknown;
 }
 
@@ -94,7 +102,7 @@ export type RolloutInput = Rollout | InputFields | (InputFields & Record<string,
 export function textOf(message: Message): string {
   const { content } = message;
   if (typeof content === "string") return content;
-  const shown = content?.filter((piece) => piece.type === undefined || piece.type.endsWith("text"));
+  const shown = content?.filter((piece) => piece.type == null || piece.type.endsWith("text"));
   return shown?.map((piece) => piece.text ?? "").join("") ?? "";
 }
 
@@ -134,6 +142,10 @@ export function isCutOff({ finishReason }: Pick<Rollout, "finishReason">): boole
   return CUT_OFF.test(finishReason ?? "");
 }
 
+export function isBrokenOff({ finishReason }: Pick<Rollout, "finishReason">): boolean {
+  return finishReason != null && BROKEN_OFF.test(finishReason);
+}
+
 /** The completion has no response, and calls no tool in its place. */
 export function isSilent({ completion }: Pick<Rollout, "completion">): boolean {
   const calls =
@@ -146,10 +158,11 @@ export function isSilent({ completion }: Pick<Rollout, "completion">): boolean {
 /** Why generation failed, for a row that its server broke off, or that has an `error` and no response. */
 export function generationFailure(rollout: Rollout): string | undefined {
   const { error, status } = rollout as { error?: unknown; status?: unknown };
-  if (BROKEN_OFF.test(rollout.finishReason ?? ""))
-    return `the server broke off the response (${rollout.finishReason})`;
-  if (typeof error !== "string" || status === "scored" || !isSilent(rollout)) return undefined;
-  return status === "unscored" || error.trim() !== "" ? error : undefined;
+  if (isBrokenOff(rollout)) return `the server broke off the response (${rollout.finishReason})`;
+  // Only in a result is `status` ours.
+  const stored = "passes" in rollout ? status : undefined;
+  if (typeof error !== "string" || stored === "scored" || !isSilent(rollout)) return undefined;
+  return stored === "unscored" || error.trim() !== "" ? error : undefined;
 }
 
 export function stepOf(row: object): TrainingStep | undefined {
@@ -159,9 +172,17 @@ export function stepOf(row: object): TrainingStep | undefined {
     : undefined;
 }
 
-/** The key of a rollout's group. A training log has an example at many steps, and each step makes a group of its own. */
+/** Whether a row comes from a log, which gave it a `batch` and a `time`. */
+export function isLogged(row: object): row is { batch: string } {
+  const { batch, time } = row as Record<string, unknown>;
+  return typeof batch === "string" && "formatVersion" in row && /^\d{4}-.*Z$/.test(String(time));
+}
+
+const batchOf = (row: object): string => (isLogged(row) ? row.batch : "");
+
+/** The key of a rollout's group. A training log has an example many times: each step and batch has its own group. */
 export function groupKeyOf(row: { exampleId: ExampleId }): string {
-  return JSON.stringify([row.exampleId, stepOf(row)]);
+  return JSON.stringify([row.exampleId, stepOf(row)]) + batchOf(row);
 }
 
 /** Positions by group, in order of first appearance. */
@@ -170,7 +191,12 @@ export function groupIndices(rows: readonly { exampleId: ExampleId }[]): number[
   let key = "";
   rows.forEach((row, index) => {
     const before = rows[index - 1];
-    if (!before || before.exampleId !== row.exampleId || stepOf(before) !== stepOf(row))
+    if (
+      !before ||
+      before.exampleId !== row.exampleId ||
+      stepOf(before) !== stepOf(row) ||
+      batchOf(before) !== batchOf(row)
+    )
       key = groupKeyOf(row);
     const group = groups.get(key);
     if (group) group.push(index);

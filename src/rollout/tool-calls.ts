@@ -40,11 +40,11 @@ export function toolCallsOf(
 
 const parsed = (value: unknown): unknown => (typeof value === "string" ? tryParseJson(value) : value);
 
-function callIn(given: unknown): ToolCall | undefined {
+export function callIn(given: unknown): ToolCall | undefined {
   if (!isRecord(given)) return undefined;
   const call = [given.function, given.custom].find(isRecord) ?? given;
   const name = call.name ?? call.toolName ?? call.function;
-  const input = call.arguments ?? call.args ?? call.input ?? call.parameters ?? {};
+  const input = call.arguments ?? call.args ?? call.kwargs ?? call.input ?? call.parameters ?? {};
   if (typeof name !== "string" || !name) return undefined;
   const id = idOf(given);
   return id === undefined ? { name, arguments: asText(input) } : { name, arguments: asText(input), id };
@@ -126,30 +126,39 @@ export function takeHermesCalls(text: string): { text: string; calls: ToolCall[]
   const calls: ToolCall[] = [];
   const kept = blocks.map((block) => {
     const end = block.indexOf("</tool_call>");
-    const call = end < 0 ? undefined : hermesCall(block.slice(0, end).trim());
-    if (call) calls.push(call);
-    return call ? block.slice(end + "</tool_call>".length) : `<tool_call>${block}`;
+    const found = end < 0 ? [] : hermesCalls(block.slice(0, end).trim());
+    for (const call of found) calls.push(call);
+    return found.length > 0 ? block.slice(end + "</tool_call>".length) : `<tool_call>${block}`;
   });
   return { text: calls.length > 0 ? (first + kept.join("")).trim() : text, calls };
 }
 
-function hermesCall(inside: string): ToolCall | undefined {
-  const json = tryParseJson(inside);
+/** The calls of one block: one, a JSON list, or one on each line. None if any part of it is no call. */
+function hermesCalls(inside: string): ToolCall[] {
+  const parts = /^[[{]/.test(inside)
+    ? [
+        tryParseJson(inside) ??
+          inside
+            .split("\n")
+            .filter((line) => line.trim())
+            .map(tryParseJson),
+      ]
+        .flat()
+        .map(jsonCall)
+    : inside.split(/(?<=<\/function>)\s*(?=<function=)/).map(taggedCall);
+  return parts.every((call) => call !== undefined) ? parts : [];
+}
+
+function jsonCall(json: unknown): ToolCall | undefined {
   // Any further field would be text that nothing reads.
-  if (isRecord(json))
-    return /^(?:arguments,name|name|name,parameters)$/.test(Object.keys(json).sort().join())
-      ? callIn(json)
-      : undefined;
-  // Qwen3-Coder's and GLM's forms of the same tag.
+  const fields = isRecord(json) ? Object.keys(json).sort().join() : "";
+  return /^(?:arguments,name|name|name,parameters)$/.test(fields) ? callIn(json) : undefined;
+}
+
+/** Qwen3-Coder's and GLM's forms of the same tag. */
+function taggedCall(inside: string): ToolCall | undefined {
   const [head, coder, glm] = /^(?:<function=([\w.-]+)>|([\w.-]+)\s*(?=<arg_key>|$))/.exec(inside) ?? [];
   const name = coder ?? glm;
-  return name
-    ? {
-        name,
-        arguments: inside
-          .slice(head?.length)
-          .replace(/<\/function>$/, "")
-          .trim(),
-      }
-    : undefined;
+  const input = inside.slice(head?.length).replace(/<\/function>$/, "");
+  return name ? { name, arguments: input.trim() } : undefined;
 }

@@ -60,19 +60,19 @@ export function takePrompt(columns: Columns, name: string, fromTable?: boolean):
   return isBlank(input) ? prompt : `${prompt}\n\n${input}`;
 }
 
-/** A row's prompt and completion, from two columns or from one conversation. */
+/** A row's prompt and completion, from two columns or from one conversation. `column` holds the completion. */
 export function takeExchange(
   columns: Columns,
   { promptColumn, completionColumn }: ColumnNames,
   fromTable: boolean | undefined,
   mayHaveFailed: boolean,
-): { prompt: Turns; completion: Turns; reply?: unknown } {
+): { prompt: Turns; completion: Turns; reply?: unknown; column: string } {
   const answerName = completionColumn ? columns.require(completionColumn) : columns.find(COMPLETION_COLUMNS);
   const talkName = columns.findFilled(CONVERSATION_COLUMNS) ?? geminiContents(columns);
   const answer = columns.take(answerName);
   if (talkName && (answer === undefined || answer === null)) {
     columns.take(columns.find(["prompt"]));
-    return splitConversation(toMessages(columns.take(talkName), talkName), talkName);
+    return { ...splitConversation(toMessages(columns.take(talkName), talkName), talkName), column: talkName };
   }
   const missing = (field: string, usual: string[]): Error =>
     fieldError(
@@ -100,6 +100,7 @@ export function takeExchange(
     prompt,
     completion: toTurns(mayHaveFailed ? (answer ?? "") : answer, answerName ?? "", mayBeJson),
     reply: answer,
+    column: answerName ?? "",
   };
 }
 

@@ -1,9 +1,10 @@
 // A training run's batches, kept as a run folder.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { fingerprint } from "../digest.js";
 import { InputError, messageOf, type Warning } from "../errors.js";
 import type { BatchLog } from "../reward/engine.js";
-import { groupIndices, type Rollout, stepOf, type TrainingStep } from "../rollout/rollout.js";
+import { groupIndices, isLogged, type Rollout, stepOf, type TrainingStep } from "../rollout/rollout.js";
 import { readLastValue } from "./line-log.js";
 import { toResultRow } from "./results.js";
 import { openRun, RESULTS_FILE, type RunWriter } from "./run-folder.js";
@@ -56,9 +57,11 @@ export function createBatchLog(dir: string, options: Record<string, unknown>): B
       withRun(async (run): Promise<Warning[]> => {
         const stepFor = await createStepCounter(dir);
         const [batch, time] = [randomUUID().slice(-12), new Date().toISOString()];
-        const rows = results.map((result, at) => toResultRow(rollouts[at] as Rollout, result));
+        const rows = results.map((result, at) => toResultRow(rollouts[at] as Rollout, result, true));
         const grouped = groupIndices(rows).flatMap((indices) => indices.map((at) => rows[at] as object));
-        run.append(grouped.map((row) => ({ ...row, step: stepFor(batch, row), batch, time })));
+        // Rows from another log may hold several of its batches, whose groups must stay apart.
+        const batchOf = (row: object): string => (isLogged(row) ? fingerprint([batch, row.batch]) : batch);
+        run.append(grouped.map((row) => ({ ...row, step: stepFor(batch, row), batch: batchOf(row), time })));
         return run.warning ? [run.warning] : [];
       }).catch((error: unknown) => [
         {

@@ -9,6 +9,7 @@ import type { FinishedGroup } from "../reward/stream.js";
 import { isTextColumn } from "../rollout/columns.js";
 import { readRollout } from "../rollout/read-row.js";
 import { type Rollout, rolloutSchema } from "../rollout/rollout.js";
+import { storeColumns } from "../rollout/stored-columns.js";
 import { validate } from "../validate.js";
 
 /** One line of a results file: a rollout, its result, and whatever other columns it came with. */
@@ -19,11 +20,11 @@ export interface ResultRow extends RolloutResult, Rollout {
   [column: string]: unknown;
 }
 
-export function toResultRow(rollout: Rollout, result: RolloutResult): ResultRow {
-  // A row that is scored again must not keep any part of its earlier result.
-  const { reason, failure, answerSpan, splicedAnswer, spend, rewardWarnings, ...kept } = rollout as Rollout &
-    Partial<RolloutResult>;
-  return Object.assign({ formatVersion: FORMAT_VERSIONS.results }, kept, result) as ResultRow;
+/** `inLog` moves aside any column that is named as a log's `batch` or `time`. */
+export function toResultRow(rollout: Rollout, result: RolloutResult, inLog = false): ResultRow {
+  const row = { formatVersion: FORMAT_VERSIONS.results };
+  storeColumns(rollout, row, inLog);
+  return Object.assign(row, result) as ResultRow;
 }
 
 const resultRowSchema = rolloutSchema.extend({

@@ -5,6 +5,7 @@ import { InputError, messageOf, RollgradeError, type Warning } from "../errors.j
 import { writeAtomically } from "../file-io.js";
 import { checkVersion, FORMAT_VERSIONS } from "../formats.js";
 import { isRecord } from "../json.js";
+import { clip } from "../text.js";
 import { appendLines, mendLastLine } from "./line-log.js";
 import { lockRun } from "./lock.js";
 
@@ -19,8 +20,10 @@ export interface RunMetadata {
   createdAt: string;
   /** Set where `options` holds the settings of every step. */
   describesSteps?: boolean;
-  /** All that decides the rows. A run goes on only under the options that it began with. */
+  /** All that decides the rows. A run goes on only under the options that it began with, unless it is a log. */
   options?: Record<string, unknown>;
+  /** A log's latest earlier options, each with the size of the results when it gave way. */
+  earlier?: { until: string; bytes: number; options: unknown }[];
   [field: string]: unknown;
 }
 
@@ -57,13 +60,14 @@ function describeChanges(was: unknown, now: unknown, path = ""): string[] {
   return [`${path} (was ${brief(was)}, now ${brief(now)})`];
 }
 
-function brief(value: unknown): string {
-  const text = JSON.stringify(value) ?? "not set";
-  return text.length > 120 ? `${text.slice(0, 119)}…` : text;
-}
+const brief = (value: unknown): string => clip(JSON.stringify(value) ?? "not set", 120);
+
+/** A training run's log, whose reward may change on the way. */
+const isLog = ({ command }: Record<string, unknown>): boolean => command === "rubric" || command === "serve";
+const EARLIER_KEPT = 100;
 
 export interface RunWriter {
-  /** Set where the run goes on under a later version of its judge. */
+  /** Set where the run goes on under a later version of its judge, or a log under another reward. */
   warning: Warning | undefined;
   /** Adds the rows together, to the results or to another of the folder's files. */
   append(rows: readonly unknown[], file?: string): void;
@@ -74,7 +78,8 @@ export interface RunWriter {
 
 /**
  * Starts a run in `dir`, or goes on with the one that is there, as the folder's only writer.
- * A run keeps its first metadata, and is refused if `metadata.options` has changed.
+ * A run keeps its first metadata, and is refused if `metadata.options` has changed. A log goes on, and the first rows
+ * that it then gets say what changed in `rewardChange`.
  */
 export async function openRun(dir: string, metadata: Record<string, unknown>): Promise<RunWriter> {
   await mkdir(dir, { recursive: true }).catch((cause: NodeJS.ErrnoException) => {
@@ -84,11 +89,13 @@ export async function openRun(dir: string, metadata: Record<string, unknown>): P
     });
   });
   const results = join(dir, RESULTS_FILE);
-  const lock = await lockRun(dir);
+  const lock = await lockRun(dir, metadata.command === "rubric");
   let warning: Warning | undefined;
+  let rewardChange: string | undefined;
   try {
     warning = await settleMetadata(dir, metadata);
     await mendLastLine(results);
+    if (isLog(metadata)) rewardChange = await unmarkedChange(dir);
   } catch (error) {
     await lock.release();
     throw error;
@@ -99,12 +106,20 @@ export async function openRun(dir: string, metadata: Record<string, unknown>): P
     if (closed) throw new RollgradeError(`The run in ${dir} is closed.`);
     lock.confirm();
   };
+  if (rewardChange) {
+    const message = `The log in ${dir} goes on under another reward: ${rewardChange}. If this is another run, give it a folder of its own.`;
+    warning = { code: "reward-changed", message };
+  }
   return {
     warning,
     confirm,
     append(rows, file = RESULTS_FILE) {
       confirm();
-      appendLines(join(dir, file), rows);
+      appendLines(
+        join(dir, file),
+        rewardChange ? rows.map((row) => ({ ...Object(row), rewardChange })) : rows,
+      );
+      if (rows.length > 0) rewardChange = undefined;
     },
     close() {
       closed = true;
@@ -140,11 +155,29 @@ async function settleMetadata(dir: string, metadata: Record<string, unknown>): P
       message: `The run in ${dir} began under an earlier version of the offline judge. Its rows keep their verdicts, and new rows may be judged differently. To have one version judge them all, score them again into another folder.`,
     };
   }
+  if (saved && isLog(saved) && isLog(metadata)) {
+    await mendLastLine(join(dir, RESULTS_FILE));
+    const { size: bytes } = await stat(join(dir, RESULTS_FILE));
+    const { earlier = [], options } = saved;
+    // Options under which no row was written are not worth keeping.
+    if (earlier.at(-1)?.bytes !== bytes) earlier.push({ until: fresh.createdAt, bytes, options });
+    const changed = { ...fresh, createdAt: saved.createdAt, earlier: earlier.slice(-EARLIER_KEPT) };
+    await writeAtomically(join(dir, METADATA_FILE), `${JSON.stringify(changed, null, 2)}\n`);
+    return undefined;
+  }
   throw new InputError(
     saved
       ? `The run in ${dir} began with other options: ${changes.join("; ")}. Restore them to resume it, or use another folder.`
       : `${dir} holds results but no ${METADATA_FILE}, so it cannot be resumed. Use another folder.`,
   );
+}
+
+/** How a log's reward has changed since its last row. */
+async function unmarkedChange(dir: string): Promise<string | undefined> {
+  const { earlier, options } = (await readRunMetadata(dir)) as RunMetadata;
+  const last = earlier?.at(-1);
+  if (!last || last.bytes !== (await stat(join(dir, RESULTS_FILE))).size) return undefined;
+  return clip(describeChanges(last.options, options).join("; "), 500) || undefined;
 }
 
 /** The earlier versions are gone, so nobody could restore them to resume a run. */

@@ -81,12 +81,16 @@ describe("a rubric's log", () => {
     },
   );
 
-  it("warns of a folder that cannot be made, and refuses that of another reward before any call", async () => {
+  it("warns of a folder that cannot be made, and refuses that of an evaluation before any call", async () => {
     const log = scratchFolder();
     await rubricIn(log).score(BATCH);
     expect((await rubricIn(join(log, "metadata.json")).score(BATCH)).warnings).toMatchObject([
       { code: "log-failed" },
     ]);
+    writeFileSync(
+      join(log, "metadata.json"),
+      JSON.stringify({ formatVersion: 1, command: "eval", options: {} }),
+    );
     let calls = 0;
     const other = createRubric({ preset: "none", checks: [{ name: "own", score: () => ++calls }], log });
     await expect(other.score(BATCH)).rejects.toThrow("began with other options");

@@ -21,8 +21,13 @@ const table = (separator = ",", header = ["id", "prompt", "response"]) =>
 const CSV = table();
 const utf16 = (text: string) => Buffer.from(text, "utf16le");
 const sample = (name: string) => readFileSync(new URL(`samples/${name}`, import.meta.url));
-const read = (name: string, content: string | Uint8Array, options = {}) =>
-  all(readRollouts(saved(name, content), options));
+/** Without the columns that the id and the prompt were read from, whose names and types are the file's own. */
+const read = async (name: string, content: string | Uint8Array, options = {}) =>
+  (await all(readRollouts(saved(name, content), options))).map((row) =>
+    Object.fromEntries(
+      Object.entries(row).filter(([key]) => !/^(?:(?:example[ _])?id$)/i.test(key) && key !== "PROMPT"),
+    ),
+  );
 
 describe("a file as people really save it reads like a clean one", () => {
   const byColumn = Object.fromEntries(

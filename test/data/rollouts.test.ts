@@ -15,7 +15,7 @@ describe("the usual layouts", () => {
     { id: 7, input: "p", output: "r" },
     { id: 7, instruction: "p", input: "", output: "r" },
   ])("reads %j", async (row) => {
-    expect(await read([row])).toEqual([{ exampleId: 7, prompt: "p", completion: "r" }]);
+    expect(await read([row])).toMatchObject([{ exampleId: 7, prompt: "p", completion: "r" }]);
   });
 
   it("scores the last answer of a conversation", async () => {
@@ -24,7 +24,7 @@ describe("the usual layouts", () => {
       from: role === "user" ? "human" : "gpt",
       value: content,
     }));
-    const expected = { exampleId: 1, prompt: messages.slice(0, 3), completion: [assistant("d")] };
+    const expected = { id: 1, exampleId: 1, prompt: messages.slice(0, 3), completion: [assistant("d")] };
     expect(
       await read([
         { id: 1, messages },
@@ -47,7 +47,7 @@ describe("the usual layouts", () => {
   it("takes other names when it is told them", async () => {
     const names = { idColumn: "uid", promptColumn: "Ask", completionColumn: "answer" };
     expect(await read([{ uid: "u", ask: "p", answer: "r" }], names)).toEqual([
-      { exampleId: "u", prompt: "p", completion: "r" },
+      { uid: "u", ask: "p", exampleId: "u", prompt: "p", completion: "r" },
     ]);
   });
 
@@ -86,15 +86,16 @@ describe("columns beside the rollout", () => {
     expect((await one({ system: "s" })).prompt).toEqual([{ role: "system", content: "s" }, user("p")]);
   });
 
-  it("keeps other columns, and renames those that a result would overwrite", async () => {
+  it("keeps all its columns but the completion's", async () => {
     const row = await one({ model: "m", reward: 1, error: "a typo" });
     expect(row).toEqual({
       exampleId: 1,
       prompt: "p",
       completion: "r",
       model: "m",
-      sourceReward: 1,
-      sourceError: "a typo",
+      id: 1,
+      reward: 1,
+      error: "a typo",
     });
   });
 });
@@ -131,7 +132,7 @@ describeWithShared("saved verifiers runs", () => {
     expect([distinct("exampleId"), distinct("exampleId", "prompt")]).toEqual([5, 5]);
     expect(rollouts[0]).toMatchObject({
       info: { reference: expect.any(String) },
-      sourceReward: expect.any(Number),
+      reward: expect.any(Number),
     });
   });
 });

@@ -1,5 +1,6 @@
 import { parse } from "csv-parse/sync";
-import { columnKey, isKnownColumn } from "../../rollout/columns.js";
+import { columnKey, isKnownColumn, isTextColumn } from "../../rollout/columns.js";
+import { type DecimalMark, decimalMarkOf } from "./table-numbers.js";
 
 export interface TableLayout {
   delimiter: string;
@@ -8,6 +9,7 @@ export interface TableLayout {
   /** How many of the header's names mean something to rollgrade. */
   knownColumns: number;
   width: number;
+  decimalMark: DecimalMark;
 }
 
 export interface TableRecord {
@@ -45,7 +47,15 @@ export function findTableLayout(head: Buffer, named: readonly string[] = []): Ta
     layoutUnder(delimiter, text, isKnown),
   );
   const best = likeliest(layouts, text.split("\n", LINES_SEARCHED));
-  return best.width > 1 ? best : { ...best, delimiter: NO_DELIMITER };
+  if (best.width <= 1) return { ...best, delimiter: NO_DELIMITER };
+  const { delimiter, headerLine } = best;
+  const options = { ...CSV_OPTIONS, delimiter, from_line: headerLine, skip_records_with_error: true };
+  const [header, ...rows] = delimiter === "," ? [] : (parse(text, options) as unknown as TableRecord[]);
+  // What a policy wrote says nothing of the table.
+  const isOwn = (name = ""): boolean =>
+    !isTextColumn(name) && !named.map(columnKey).includes(columnKey(name));
+  const cells = rows.flatMap(({ record }) => record.filter((_, at) => isOwn(header?.record[at])));
+  return { ...best, decimalMark: decimalMarkOf(cells, delimiter) };
 }
 
 /** The earliest header wins: under the wrong separator, a table inside a response looks like one too. */
@@ -86,5 +96,6 @@ function layoutUnder(delimiter: string, text: string, isKnown: (cell: string) =>
     headerLine: header ? firstLineOf(header.entry) : 1,
     knownColumns: header?.known ?? 0,
     width: header?.entry.record.length ?? 0,
+    decimalMark: ".",
   };
 }

@@ -1,9 +1,11 @@
 import { pipeline } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { InputError } from "../../errors.js";
+import { columnKey } from "../../rollout/columns.js";
 import type { Bytes } from "./content.js";
-import { MAX_ROW_BYTES, ROW_TOO_LONG, RowError, readLines, type SourceRow } from "./lines.js";
+import { MAX_ROW_BYTES, placed, ROW_TOO_LONG, RowError, readLines, type SourceRow } from "./lines.js";
 import { CSV_OPTIONS, firstLineOf, type TableLayout, type TableRecord } from "./table-layout.js";
+import { withPlainNumber } from "./table-numbers.js";
 
 const BAD_QUOTE =
   'a quote is not closed, or text follows it. Put the cell in quotes, and write each quote inside it as "".';
@@ -14,7 +16,8 @@ const FORMULA_GUARD = /^'(?=[\t\n]|[\s\p{Cc}\p{Cf}]*[=+\-@＝＋－＠])/u;
 export async function* readTableRows(
   bytes: Bytes,
   name: string,
-  { delimiter, headerLine }: TableLayout,
+  { delimiter, headerLine, decimalMark }: TableLayout,
+  named: readonly string[] = [],
 ): AsyncIterable<SourceRow | RowError> {
   // The parser runs ahead of the loop below, and a bad row starts just after its last good one.
   let lastLine = 0;
@@ -28,6 +31,13 @@ export async function* readTableRows(
       return record;
     },
   });
+  const read = (cell: string, column: string): string =>
+    withPlainNumber(
+      cell.replace(FORMULA_GUARD, ""),
+      column,
+      texts.has(columnKey(column)) ? "." : decimalMark,
+    );
+  const texts = new Set(named.map(columnKey));
   let header: string[] | undefined;
   try {
     const records = pipeline(textFrom(headerLine, bytes, name), parser, () => {});
@@ -40,7 +50,7 @@ export async function* readTableRows(
         throw new InputError(`${where}: ${BAD_QUOTE}`);
       }
       if (!header) header = namesOf(cells, where);
-      else if (!repeats(header, cells)) yield rowOf(header, cells, where);
+      else if (!repeats(header, cells)) yield rowOf(header, cells, where, read);
     }
   } catch (cause) {
     if (!(cause instanceof CsvError)) throw cause;
@@ -82,14 +92,21 @@ function repeats(header: string[], cells: string[]): boolean {
   return header.every((name, at) => name === nameOf(cells[at] ?? ""));
 }
 
-function rowOf(header: string[], cells: string[], where: string): SourceRow | RowError {
+function rowOf(
+  header: string[],
+  cells: string[],
+  where: string,
+  read: (cell: string, column: string) => string,
+): SourceRow | RowError {
   const width = header.findLastIndex(Boolean) + 1;
   if (cells.slice(width).some(Boolean)) {
     const fault = `the row has ${cells.length} cells but the header names ${width}.`;
     return new RowError(where, `${fault} Put text that holds the separator in quotes.`);
   }
-  const entries = cells.flatMap((cell, at) =>
-    header[at] ? [[header[at], cell.replace(FORMULA_GUARD, "")]] : [],
-  );
-  return { row: Object.fromEntries(entries), where, fromTable: true };
+  try {
+    const entries = cells.flatMap((cell, at) => (header[at] ? [[header[at], read(cell, header[at])]] : []));
+    return { row: Object.fromEntries(entries), where, fromTable: true };
+  } catch (error) {
+    return placed(error, where);
+  }
 }

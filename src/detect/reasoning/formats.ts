@@ -197,8 +197,12 @@ export function closersOf(format: ReasoningFormat): RegExp | undefined {
 }
 
 const CHANNEL = /^(?:analysis|final)[\p{Lu}\p{Lo}\d{]/u;
-/** Not a word that a script without spaces goes on from, as in `final是…`, nor a name in code, as in `finalScore = 3`. */
-const UNMISTAKABLE_CHANNEL = /^(?:analysis|final)(?:[\d{]|\p{Lu}(?!\w+(?: ?=|\(|\.[a-z]{2})))/u;
+/** How gpt-oss opens its reasoning. Any other word after `analysis` makes a name, such as `analysisResult`. */
+const OPENS_ANALYSIS =
+  /^analysis(?:We|I|The|They|This|There|That|It|An?|User|Need|Let|Ok(?:ay)?|Hm+|So|First|Alright|Now|To|Given|(?:Plan|Task|Question|Problem|Goal)(?=:))\b(?! ?=|[(.]\w)/;
+/** Not a word that a script without spaces goes on from, as in `final是…`, nor a name, as in `finalScore = 3`. */
+const OPENS_FINAL =
+  /^final(?!(?:Result|Score|Answer|Value|Output|Text|State|Price|Data|Count)s? [a-z])(?:[\d{]|\p{Lu}(?!\w+(?: ?=|\(|\.[a-z]{2})))/u;
 
 /**
  * Puts back the special tokens that a decoder has stripped, where the plain words between them show their places:
@@ -206,7 +210,7 @@ const UNMISTAKABLE_CHANNEL = /^(?:analysis|final)(?:[\d{]|\p{Lu}(?!\w+(?: ?=|\(|
  */
 export function withStrippedTokens(text: string, format: ReasoningFormat): string {
   const isHarmony =
-    (format === "harmony" ? CHANNEL : UNMISTAKABLE_CHANNEL).test(text) ||
+    (format === "harmony" ? CHANNEL.test(text) : OPENS_ANALYSIS.test(text) || OPENS_FINAL.test(text)) ||
     (text.startsWith("analysis") && text.includes("assistantfinal"));
   if (isHarmony && (format === "auto" || format === "harmony")) {
     const restored = text.replace(/^(?:analysis|final)/, "<|channel|>$&<|message|>");

@@ -6,9 +6,9 @@ import { nameOfInput, type ReadOptions, readRollouts } from "../../data/rows.js"
 import { InputError } from "../../errors.js";
 import { explainFileError } from "../../file-io.js";
 import type { Rubric } from "../../reward/rubric.js";
-import type { ColumnNames } from "../../rollout/columns.js";
+import { type ColumnNames, Columns } from "../../rollout/columns.js";
 import { LabelCheck } from "../../rollout/info.js";
-import { type FileRollout, promptText } from "../../rollout/read-row.js";
+import { type FileRollout, promptKey } from "../../rollout/read-row.js";
 import { groupKeyOf } from "../../rollout/rollout.js";
 import { callable } from "../../validate.js";
 import { HashCounts, hashOf } from "./hash-counts.js";
@@ -117,8 +117,9 @@ class InputWarnings {
   readonly #labels = new LabelCheck();
   #rollouts = 0;
 
-  add({ exampleId, prompt, step, label, info }: FileRollout, groupHash: number): void {
-    const promptHash = hashOf(promptText(prompt));
+  add(rollout: FileRollout, groupHash: number): void {
+    const { exampleId, prompt, step, label, info } = rollout;
+    const promptHash = hashOf(promptKey(prompt, new Columns(rollout)));
     this.#rollouts++;
     this.#prompts.add(promptHash);
     this.#groupPrompts.add(groupHash + promptHash);
