@@ -170,7 +170,7 @@ export function quote(label: string, text: string, verdictTags: ReadonlySet<stri
 }
 
 /** Swaps the brackets of verdict tags and control tokens for look-alikes. All else stays as written. */
-function defuse(text: string, verdictTags: ReadonlySet<string>): string {
+export function defuse(text: string, verdictTags: ReadonlySet<string>): string {
   return text
     .replace(/<([^<>]*)>/g, (whole, inside: string) => {
       const name = stripInvisible(inside).trim();

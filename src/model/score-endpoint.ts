@@ -18,7 +18,11 @@ const KEY_NAME =
   /^(?:(?:x-)?(?:api|access|auth|client)[-_]?(?:key|token|secret)|x-(?:key|token|secret)|(?:proxy-)?authorization|secret|password|cookie)$/i;
 
 /** A request's one message is the JSON to post, and the reply's content is the JSON of an `EndpointScore`. */
-export function scoreEndpoint(url: string, settings: ModelSettings): ChatModel {
+export function scoreEndpoint(
+  url: string,
+  settings: ModelSettings,
+  read: (exchange: Exchange) => EndpointScore = scoreIn,
+): ChatModel {
   const { origin, pathname, searchParams } = new URL(url);
   // A query or a header may choose what is scored. They are hashed, and keys are left out so that a new one keeps the cache.
   const choices = [...searchParams, ...Object.entries(settings.headers ?? {})].filter(
@@ -31,7 +35,7 @@ export function scoreEndpoint(url: string, settings: ModelSettings): ChatModel {
     takesSlots: true,
     async chat({ messages }, context) {
       const body: unknown = JSON.parse(messages[0]?.content ?? "");
-      const send = (at: Endpoint): Promise<unknown> => at.send(pathname, body, context.signal, scoreIn);
+      const send = (at: Endpoint): Promise<unknown> => at.send(pathname, body, context.signal, read);
       return { content: JSON.stringify(await retrier.run({ expectedTokens: 0, send }, context)) };
     },
   };

@@ -149,7 +149,7 @@ function turnOf(message: Message, images: string[] | undefined, place: Reasoning
     reasoningOf(message),
     place,
   );
-  const calls = toolCallsOf(message).map((call, at) => callOf(call, Object(message.tool_calls)[at]?.id));
+  const calls = toolCallsOf(message).map(callOf);
   return {
     role,
     content,
@@ -180,10 +180,7 @@ function placeReasoning(
 }
 
 /** Given text, some templates raise an error and others encode it again. */
-function callOf(
-  { name, arguments: given }: ToolCall,
-  id: unknown,
-): NonNullable<ChatTurn["tool_calls"]>[number] {
+function callOf({ id, name, arguments: given }: ToolCall): NonNullable<ChatTurn["tool_calls"]>[number] {
   const text = given.trim() || "{}";
   if (!isRecord(tryParseJson(text))) throw new CannotCarry("a tool call whose arguments are no JSON object");
   const call = { name, arguments: new RawJson(text.replace(/[\r\n]/g, " ")) };
