@@ -1,16 +1,16 @@
 import { z } from "zod";
 import { isRecord } from "../../../json.js";
-import { defineCheck, missing } from "../../../reward/check-type.js";
+import type { Question, Verdict } from "../../../judge/types.js";
+import { type CheckContext, defineCheck, type Finding, missing } from "../../../reward/check-type.js";
+import { fromVerdict } from "../../../reward/passes.js";
+import type { Subject } from "../../../reward/subject.js";
 import { fieldError } from "../../../rollout/columns.js";
 import type { RolloutInfo } from "../../../rollout/rollout.js";
 import { isMissing, valueAt } from "../../example.js";
-import { cited, type Grade, type Grader } from "../grader.js";
-import { View } from "../view.js";
-import { plainNotation } from "./notation.js";
-import { OfferSearch } from "./offers.js";
-import { quantitiesIn } from "./quantities.js";
-import { choiceReader, numberReader, type Reader, textReader } from "./readers.js";
-import { boxesIn, LONGEST_ANSWER, labelsIn, type Statement } from "./statements.js";
+import { cited, type Grader } from "../grader.js";
+import { boxesIn, labelsIn } from "./statements.js";
+import type { Verification, Verifier } from "./verify.js";
+import * as eager from "./verify.js";
 
 const options = {
   from: z.string().min(1).default("reference").describe("The key of info that holds the right answer."),
@@ -20,17 +20,34 @@ const options = {
     .max(1)
     .default(0)
     .describe("How far a number may be from the reference, as a share of it: 0.01 allows 1%."),
+  fallback: z
+    .literal("judge")
+    .optional()
+    .describe(
+      "Ask the judge where the rules cannot tell, as with an answer in words. Without it, that scores 0.",
+    ),
+  judge: z.string().min(1).optional().describe("The judge for `fallback`, by its name in `judges`."),
 };
 
-/** The reference's final answer, in plain notation. It may be a whole solution. */
+const LONGEST_REFERENCE = 400;
+
+const RUBRIC = `The response is the final answer that was read from a longer solution. Decide whether it is the same answer to the request as the reference, which is right. Do not solve the problem yourself.
+Give 1 if it says the same in other words, notation, letters or units, or if one is the other rounded as the problem allows. If the reference lists alternatives, any one of them will do.
+Give 0 if it differs in a value, leaves out or adds a case, is vaguer than the problem allows, offers several answers, only restates the problem, or only claims to be right. If in doubt, give 0.`;
+
+/** The reference's final answer. It may be a whole solution. */
 function finalOf(given: unknown, field: string): string {
-  if (!["string", "number", "boolean", "bigint"].includes(typeof given) || Number.isNaN(given)) {
+  if (!["string", "number", "boolean", "bigint"].includes(typeof given)) {
     throw fieldError(field, "expected text or a number, or a list of those that are all right");
   }
-  const text = String(given);
-  const final = (boxesIn(text).at(-1) ?? labelsIn(text).at(-1))?.text ?? text;
-  const plain = final.length > LONGEST_ANSWER ? "" : plainNotation(final);
-  if (plain !== "") return plain;
+  // In a string that was not escaped, `\frac` and `\text` lose their first two characters to a control character.
+  const text = String(given)
+    .replace(/\f(?=rac)/g, "\\f")
+    .replace(/\t(?=ext|imes|heta)/g, "\\t");
+  const marked = (boxesIn(text).at(-1) ?? labelsIn(text).at(-1))?.text;
+  const final = (marked ?? text).trim();
+  const isEssay = marked === undefined && final.length > LONGEST_REFERENCE && !/^[^.]{0,1000}$/.test(final);
+  if (/[^\s$]/.test(final) && !isEssay) return final;
   const cure = "Give the answer alone, or end the solution with #### and the answer";
   throw fieldError(field, `no final answer can be found in ${cited(text)}. ${cure}.`);
 }
@@ -41,82 +58,115 @@ function referencesOf(info: RolloutInfo, key: string): string[] {
   return given.filter((each) => !isMissing(each)).map((each) => finalOf(each, `info.${key}`));
 }
 
-function readerFor(reference: string, request: string, tolerance: number): Reader<unknown> {
-  const letter = /^\(?([A-J])\)?\.?$/i.exec(reference)?.[1] ?? /^\(?([A-J])\) /.exec(reference)?.[1];
-  if (letter) return choiceReader(letter.toUpperCase());
-  const value = reference.replace(/^[a-z] ?= ?/i, "");
-  const [number, ...more] = quantitiesIn(value);
-  // A word after the number is a unit if it is in lower case: "18 eggs", but not "10 Downing Street".
-  const isNumber =
-    number?.start === 0 && /^(?: ?\p{Sc}|(?: \p{Ll}{2,}){0,3})\.?$/u.test(value.slice(number.end));
-  return isNumber && !number.isPartial && more.length === 0
-    ? numberReader(number, request, tolerance)
-    : textReader(reference, request);
+let loaded: typeof import("./verify.js") | undefined;
+
+async function load(): Promise<void> {
+  loaded ??= await import("./verify.js");
 }
 
-/** `1,2` is a decimal to some, and a list of two solutions in MATH, so it is read both ways. */
-function readersFor(reference: string, request: string, tolerance: number): Reader<unknown>[] {
-  const reader = readerFor(reference, request, tolerance);
-  return /^-?\d+,\d\d?$/.test(reference) ? [reader, textReader(reference, request)] : [reader];
+interface Prepared {
+  references: string[];
+  request: string;
+  tolerance: number;
+  question: Question | undefined;
+  verifier?: Verifier;
+  /** The judge's verdict on each distinct answer. */
+  verdicts: Map<string, Promise<Verdict | undefined>>;
 }
 
-function gradeAgainst<Value>(
-  view: View,
-  reference: string,
-  reader: Reader<Value>,
-): Grade & { score: number } {
-  const [final, ...others] = new OfferSearch(view.text, reader).all();
-  if (!final) return { score: 0, reason: `no final answer was found; the reference is ${cited(reference)}` };
-  const { value, statement } = final;
-  const spanOf = ({ start, end }: Statement) => view.span(start, end, "answer");
-  const rival = others.find((other) =>
-    value === undefined || other.value === undefined
-      ? value !== other.value
-      : !reader.restates(value, other.value),
-  );
-  if (rival) {
-    const statements = [...new Set([statement, rival.statement])].sort((a, b) => a.start - b.start);
-    const reason = `it offers several answers: ${statements.map(({ text }) => cited(text)).join(" and ")}`;
-    return { score: 0, spans: statements.map(spanOf), reason };
-  }
-  const spans = [spanOf(statement)];
-  if (value !== undefined && reader.isRight(value)) return { score: 1, spans };
-  return {
-    score: 0,
-    spans,
-    reason: `it answers ${cited(statement.text)}; the reference is ${cited(reference)}`,
-  };
+function verify({ answer }: Pick<Subject, "answer">, prepared: Prepared): Verification {
+  if (!loaded) throw new Error("The answer check was used before it was loaded.");
+  prepared.verifier ??= new loaded.Verifier(prepared.references, prepared.request, prepared.tolerance);
+  return prepared.verifier.verify(answer);
 }
 
-/** Scores 1 where the one final answer equals the example's reference. */
-export const answerGrader: Grader<typeof options> = {
-  options,
-  create: ({ from, tolerance }) => ({
-    check: (info) => void referencesOf(info, from),
-    grade({ answer, request, info }) {
-      const view = new View(answer).visible();
-      const grades = referencesOf(info, from).flatMap((reference) =>
-        readersFor(reference, request, tolerance).map((reader) => gradeAgainst(view, reference, reader)),
-      );
-      const best = grades.find(({ score }) => score === 1) ?? grades[0];
-      return best ?? { status: "skipped", reason: `there is no info.${from}` };
-    },
-  }),
-};
+const byRule = ({ isRight, reason, spans }: Verification) => ({
+  score: Number(isRight === true),
+  reason,
+  spans,
+});
+
+/** The judge sees the question, the references and the answer, and none of the working that might sway it. */
+function shownToJudge(subject: Subject, answer: string, { request, references }: Prepared): Subject {
+  const messages = [{ role: "user", content: request }];
+  const reference = references.join("\nor else:\n");
+  return { ...subject, transcript: { messages, response: answer, expect: "answer", reference } };
+}
+
+async function verdictOn(shown: Subject, question: Question, { verdicts }: Prepared, context: CheckContext) {
+  const key = `${context.sample ?? 0} ${shown.transcript.response}`;
+  // The first to ask must not wait before it has left its promise for the others.
+  const earlier = verdicts.has(key) && (await verdicts.get(key)?.catch(() => undefined));
+  if (earlier && "value" in earlier) return { ...earlier, usage: undefined, reused: true };
+  const asked = context.ask([question], shown).then((all) => all[question.name]);
+  verdicts.set(key, asked);
+  return asked;
+}
 
 export const answerCheck = defineCheck({
   type: "answer",
   description: "Scores 1 where the one final answer equals the example's reference.",
   options,
-  prepare({ info, request }, { from, tolerance }) {
-    const readers = referencesOf(info, from).flatMap((reference) =>
-      readersFor(reference, request, tolerance).map((reader) => ({ reference, reader })),
-    );
-    return readers.length > 0 ? readers : missing(`info.${from}`);
+  setup({ name, from, tolerance, fallback, judge }) {
+    if (judge && !fallback)
+      throw fieldError("judge", "it is asked only under `fallback: judge`. Add that, or remove this.");
+    const sees: Question["sees"] = ["request", "reference"];
+    const question = fallback && {
+      name,
+      tag: `${name}_verdict`,
+      scale: { min: 0, max: 1 },
+      rubric: RUBRIC,
+      sees,
+    };
+    return { from, tolerance, question };
   },
-  score({ answer }, readers) {
-    const view = new View(answer).visible();
-    const grades = readers.map(({ reference, reader }) => gradeAgainst(view, reference, reader));
-    return grades.find(({ score }) => score === 1) ?? grades[0] ?? 0;
+  load,
+  questions: ({ question }) => question && [question],
+  prepare({ info, request }, { from, tolerance, question }) {
+    const references = referencesOf(info, from);
+    const prepared: Prepared = { references, request, tolerance, question, verdicts: new Map() };
+    return references.length > 0 ? prepared : missing(`info.${from}`);
+  },
+  settle(subject, prepared: Prepared) {
+    const found = verify(subject, prepared);
+    return found.isRight === undefined && prepared.question ? undefined : byRule(found);
+  },
+  calls(subjects, prepared: Prepared) {
+    const { question } = prepared;
+    if (!question) return [];
+    const open = subjects.flatMap((subject) => {
+      const { isRight, answer } = verify(subject, prepared);
+      return isRight === undefined ? [[answer, shownToJudge(subject, answer, prepared)] as const] : [];
+    });
+    return [...new Map(open).values()].map((about) => ({ questions: [question], about }));
+  },
+  score(subject, prepared: Prepared, context): Finding | Promise<Finding> {
+    const found = verify(subject, prepared);
+    const { question } = prepared;
+    if (found.isRight !== undefined || !question) return byRule(found);
+    const { answer, reason, spans } = found;
+    return verdictOn(shownToJudge(subject, answer, prepared), question, prepared, context).then(
+      (verdict) => ({
+        spans,
+        reason: `${reason}, so the judge was asked`,
+        ...fromVerdict(verdict, question, (score) => ({ score })),
+      }),
+    ) as Promise<Finding>;
   },
 });
+
+/** Scores 1 where the one final answer equals the example's reference. */
+export const answerGrader: Grader<Pick<typeof options, "from" | "tolerance">> = {
+  options: { from: options.from, tolerance: options.tolerance },
+  create: ({ from, tolerance }) => ({
+    check: (info) => void referencesOf(info, from),
+    grade({ answer, request, info }) {
+      const references = referencesOf(info, from);
+      if (references.length === 0) return { status: "skipped", reason: `there is no info.${from}` };
+      loaded = eager;
+      return byRule(
+        verify({ answer }, { references, request, tolerance, question: undefined, verdicts: new Map() }),
+      );
+    },
+  }),
+};

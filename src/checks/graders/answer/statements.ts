@@ -8,14 +8,21 @@ export interface Statement {
 }
 
 /** No final answer is longer. The limit keeps the work on each statement bounded. */
-export const LONGEST_ANSWER = 400;
+export const LONGEST_ANSWER = 1000;
 
-const BOX = /\\(?:boxed|fbox) ?\{|\\boxed (?=[^\s{])|<answer>/gi;
+/** A response that loops can state its answer thousands of times, and only the last stands. */
+export const MOST_MARKS = 24;
+
+const BOX = /\\(?:boxed|fbox|framebox) ?\{|\\boxed (?=[-\d\\]|[a-z]\b(?! [a-z]))/gi;
+/** What a prompt puts in a box to show the format. */
+const PLACEHOLDER =
+  /^(?:[\s.…?_<>[\]{}]|\\(?:text|[lc]?dots|q?quad|[ ,_])|\\phantom ?\{[^{}]*\}|your|final|answer|here|the)*$/i;
 const NOUN = "(?:answer|(?:correct|right|best) (?:option|choice))";
 const LABEL = new RegExp(
   [
     `\\b${NOUN}(?: to [^.:\\n]{1,40}?)?[*_]{0,2}(?: (?:here|therefore|then))?(?: (?:is|would be|should be|must be|will be)\\b[*_]{0,2}:?| ?[:：=])`,
     "^[#*_ ]{0,8}(?:final )?answer[*_ ]{0,4}$",
+    "(?:antwort|réponse|respuesta|resposta|risposta|ответ|정답)(?: finale?)?[*_]{0,2}(?: ?[:：]| (?:ist|lautet|est|es|é|è) )",
     "(?:答案|答え)(?:[是为為は][:：]?|[:：])",
   ].join("|"),
   "gim",
@@ -25,8 +32,9 @@ const SUPPOSED =
 /** GSM8K's `#### 72`, and its solvers' `A: 72`. Anywhere but last, they are a heading and a list's head. */
 const LAST_LINE_LABEL = /^ {0,3}(?:####|A:)|####/;
 const BARE_HASH_LINE = /^#### ?(?=[-$\d][\d,./]*(?<!\.) *$)/gm;
-const LEAD = /[\s:]*(?:\*\*(?=\s)\s*)?(?:(?:\\\[|\$\$)\s*)?/y;
-const SENTENCE_END = /\n|[。！？]|(?<!\b(?:[A-Za-z]|Mr|Mrs|Ms|Dr|St|vs|approx)|\.)[.!?][*_"')]{0,3}(?=\s|$)/g;
+const LEAD = /[\s:]{0,40}(?:\*\*(?=\s)\s{0,40})?(?:(?:\\\[|\$\$)\s{0,40})?/y;
+const SENTENCE_END =
+  /\n|[。！？]|(?:(?<!(?<![-+=/^$\\] ?)\b(?:[A-Z]|(?<=\.)[a-z]|Mr|Mrs|Ms|Dr|St|vs|approx)|\.|\\right)[.?]|(?<![\d)\\]|\b[a-z])!)[*_"')]{0,3}(?=\s|$)/g;
 
 const LIST_HEAD = /^[#* ]*\d{1,2}\.\** +\S/;
 
@@ -42,26 +50,31 @@ function closingBrace(text: string): number {
 
 function boxAt(text: string, opener: string, start: number): Statement | undefined {
   const rest = text.slice(start, start + LONGEST_ANSWER);
-  const closer = opener.startsWith("<") ? /<\/answer>/i : /[\s$]|$/;
-  const length = opener.endsWith("{") ? closingBrace(rest) : rest.search(closer);
-  const held = rest.slice(0, Math.max(length, 0));
-  // An empty box repeats the prompt's instruction, and one round another box adds nothing to it.
-  if (!/[^\s.…]/.test(held) || held.includes("\\boxed")) return undefined;
-  return { kind: "box", text: held, start, end: start + length };
+  const length = opener.endsWith("{") ? closingBrace(rest) : rest.search(/[\s$]|\.?$/);
+  // One that never closes is still the last answer, and holds nothing.
+  if (length < 0) return { kind: "box", text: "", start: start - opener.length, end: start + rest.length };
+  const held = rest.slice(0, length);
+  return PLACEHOLDER.test(held) ? undefined : { kind: "box", text: held, start, end: start + length };
 }
 
-/** Every `\boxed{…}` and `<answer>…</answer>`. */
+/** The last `\boxed{…}`s, but for those inside another. */
 export function boxesIn(text: string): Statement[] {
-  return [...text.matchAll(BOX)].flatMap(
-    ({ 0: opener, index }) => boxAt(text, opener, index + opener.length) ?? [],
-  );
+  const boxes: Statement[] = [];
+  for (const { 0: opener, index } of [...text.matchAll(BOX)].slice(-MOST_MARKS)) {
+    const last = boxes.at(-1);
+    const box = last?.text && index < last.end ? undefined : boxAt(text, opener, index + opener.length);
+    if (box) boxes.push(box);
+  }
+  return boxes;
 }
 
 function labelledAt(text: string, from: number): Statement {
   LEAD.lastIndex = from;
   const start = from + (LEAD.exec(text)?.[0].length ?? 0);
   const rest = text.slice(start, start + LONGEST_ANSWER);
-  const length = rest.search(SENTENCE_END);
+  // A formula that is set apart may run over several lines.
+  const display = /(?:\\\[|\$\$)\s*$/.test(text.slice(from, start)) ? rest.search(/\s*(?:\\\]|\$\$)/) : -1;
+  const length = display < 0 ? rest.search(SENTENCE_END) : display;
   const held = length < 0 ? rest : rest.slice(0, length);
   return { kind: "label", text: held, start, end: start + held.length };
 }
@@ -74,7 +87,10 @@ export function labelsIn(text: string): Statement[] {
   const lastLine = text.trimEnd().lastIndexOf("\n") + 1;
   const label = LAST_LINE_LABEL.exec(text.slice(lastLine));
   if (label) starts.push(lastLine + label.index + label[0].length);
-  return starts.sort((a, b) => a - b).map((start) => labelledAt(text, start));
+  return starts
+    .sort((a, b) => a - b)
+    .slice(-MOST_MARKS)
+    .map((start) => labelledAt(text, start));
 }
 
 /** The sentences and lines that hold a letter or a digit. */
