@@ -4,7 +4,7 @@ import { isRecord, tryParseJson } from "../../json.js";
 import { defineCheck, type Finding, missing } from "../../reward/check-type.js";
 import { fieldError } from "../../rollout/columns.js";
 import { isMissing, valueAt } from "../example.js";
-import { boxesIn, labelsIn } from "./answer/statements.js";
+import { lastMarkIn } from "./answer/statements.js";
 import { cited } from "./grader.js";
 import { splitWords } from "./words.js";
 
@@ -61,7 +61,7 @@ function f1Of(words: readonly string[], wanted: readonly string[]): number {
 }
 
 function grade(answer: string, { aliases, measure }: Prepared): Finding {
-  const final = boxesIn(answer).at(-1) ?? labelsIn(answer).at(-1);
+  const final = lastMarkIn(answer);
   const text = final?.text ?? answer;
   const words = wordsOf(text);
   const said = words.join(" ");

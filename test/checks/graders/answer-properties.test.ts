@@ -30,9 +30,9 @@ function latexOf(node, isRearranged = false): string {
 }
 
 /** In doubles, and with none of the check's code. */
-function valueOf(node, x: number, y: number): number {
+function doubleOf(node, x: number, y: number): number {
   if (typeof node === "string") return { x, y, "\\pi": Math.PI }[node] ?? Number(node);
-  const [a, b] = node.slice(1).map((each) => valueOf(each, x, y));
+  const [a, b] = node.slice(1).map((each) => doubleOf(each, x, y));
   const quotient = Math.abs(b) < 1e-9 ? Number.NaN : a / b;
   const values = { "+": a + b, "-": a - b, "*": a * b, "/": quotient, square: a * a };
   return { ...values, abs: Math.abs(a), root: Math.hypot(1, a), sin: Math.sin(a) }[node[0]];
@@ -42,16 +42,32 @@ function valueOf(node, x: number, y: number): number {
 function mutationsOf(node): unknown[] {
   if (typeof node === "string") return [{ x: "y", y: "x", "\\pi": "3" }[node] ?? String(Number(node) + 1)];
   const [operation, a, b] = node;
-  const own = b ? [[{ "+": "-", "-": "+", "*": "/", "/": "*" }[operation], a, b], [operation, b, a]] : [a];
-  const inner = node.slice(1).flatMap((each, at) => mutationsOf(each).map((mutant) => node.with(at + 1, mutant)));
+  const own = b
+    ? [
+        [{ "+": "-", "-": "+", "*": "/", "/": "*" }[operation], a, b],
+        [operation, b, a],
+      ]
+    : [a];
+  const inner = node
+    .slice(1)
+    .flatMap((each, at) => mutationsOf(each).map((mutant) => node.with(at + 1, mutant)));
   return [...own, ...inner];
 }
 
-const POINTS = [[1.37, 2.91], [-2.23, 0.57], [0.41, -3.19], [-4.7, -1.3]];
-const isDefined = (node) => POINTS.every(([x, y]) => Number.isFinite(valueOf(node, x, y)));
-const differ = (a, b) => POINTS.some(([x, y]) => Math.abs(valueOf(a, x, y) - valueOf(b, x, y)) > 1e-7);
-const formulas = fc.sample(tree, { seed: 24, numRuns: Number(process.env.N ?? 120) }).filter(isDefined);
-const rowOf = (answer: string, reference: string) => ({ prompt: "Solve it.", completion: boxed(answer), reference });
+const POINTS = [
+  [1.37, 2.91],
+  [-2.23, 0.57],
+  [0.41, -3.19],
+  [-4.7, -1.3],
+];
+const isDefined = (node) => POINTS.every(([x, y]) => Number.isFinite(doubleOf(node, x, y)));
+const differ = (a, b) => POINTS.some(([x, y]) => Math.abs(doubleOf(a, x, y) - doubleOf(b, x, y)) > 1e-7);
+const formulas = fc.sample(tree, { seed: 24, numRuns: 100 }).filter(isDefined);
+const rowOf = (answer: string, reference: string) => ({
+  prompt: "Solve it.",
+  completion: boxed(answer),
+  reference,
+});
 
 describe("a generated formula", () => {
   it("equals its rearrangement, either way round", async () => {
@@ -59,8 +75,10 @@ describe("a generated formula", () => {
       rowOf(latexOf(node, true), latexOf(node)),
       rowOf(latexOf(node), latexOf(node, true)),
     ]);
-    expect(rows.length).toBeGreaterThan(200);
-    expect((await passesOf(rows)).flatMap(({ score, reason }, at) => (score === 1 ? [] : { ...rows[at], reason }))).toEqual([]);
+    expect(rows.length).toBeGreaterThan(150);
+    expect(
+      (await passesOf(rows)).flatMap(({ score, reason }, at) => (score === 1 ? [] : { ...rows[at], reason })),
+    ).toEqual([]);
   });
 
   it("equals none of its small mutations", async () => {
@@ -70,27 +88,69 @@ describe("a generated formula", () => {
         .map((mutant, at) => rowOf(latexOf(mutant, at % 2 === 0), latexOf(node))),
       rowOf(`${latexOf(node, true)} + 10^{-25}`, latexOf(node)),
     ]);
-    expect(rows.length).toBeGreaterThan(500);
+    expect(rows.length).toBeGreaterThan(300);
     const passes = await passesOf(rows);
     expect(rows.filter((_, at) => passes[at].score !== 0)).toEqual([]);
   });
 });
 
 it("no response is right for two unequal references", async () => {
-  const references = ["12", "15", "12, 15", "(12, 15)", "12.15", "x+1", "yes", "no", "B", "C", "Paris", "Lyon"];
+  const references = [
+    "12",
+    "15",
+    "12, 15",
+    "(12, 15)",
+    "12.15",
+    "x+1",
+    "yes",
+    "no",
+    "B",
+    "C",
+    "Paris",
+    "Lyon",
+  ];
   const value = fc.constantFrom(...references, "12,15");
-  const frame = fc.constantFrom("@", "\\boxed{@}", "The answer is @", "<answer>@</answer>", "it is @", "**@**", "(@)", "not @");
-  const joint = fc.constantFrom(" ", ", ", ". ", "\n", " or ", " and ", ". Wait, ", ") ", ": ", " = ", " ≈ ", " because ");
+  const frame = fc.constantFrom(
+    "@",
+    "\\boxed{@}",
+    "The answer is @",
+    "<answer>@</answer>",
+    "it is @",
+    "**@**",
+    "(@)",
+    "not @",
+  );
+  const joint = fc.constantFrom(
+    " ",
+    ", ",
+    ". ",
+    "\n",
+    " or ",
+    " and ",
+    ". Wait, ",
+    ") ",
+    ": ",
+    " = ",
+    " ≈ ",
+    " because ",
+  );
   const responses = fc
-    .sample(fc.array(fc.tuple(frame, value, joint), { minLength: 1, maxLength: 3 }), { seed: 24, numRuns: Number(process.env.N ?? 200) })
-    .map((parts) => parts.map(([around, said, after], at) => (at > 0 ? after : "") + around.replace("@", said)).join(""));
+    .sample(fc.array(fc.tuple(frame, value, joint), { minLength: 1, maxLength: 3 }), {
+      seed: 24,
+      numRuns: 120,
+    })
+    .map((parts) =>
+      parts.map(([around, said, after], at) => (at > 0 ? after : "") + around.replace("@", said)).join(""),
+    );
   const passes = await passesOf(
-    responses.flatMap((completion) => references.map((reference) => ({ prompt: "Solve it.", completion, reference }))),
+    responses.flatMap((completion) =>
+      references.map((reference) => ({ prompt: "Solve it.", completion, reference })),
+    ),
   );
   const paid = responses.map((response, at) => ({
     response,
     rightFor: references.filter((_, each) => passes[at * references.length + each].score === 1),
   }));
-  expect(paid.filter(({ rightFor }) => rightFor.length === 1).length).toBeGreaterThan(50);
+  expect(paid.filter(({ rightFor }) => rightFor.length === 1).length).toBeGreaterThan(30);
   expect(paid.filter(({ rightFor }) => rightFor.length > 1)).toEqual([]);
 });

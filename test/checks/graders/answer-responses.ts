@@ -160,7 +160,12 @@ export const RIGHT = {
   "The Beatles": ["Answer: Beatles"],
   "-\\frac{3}{8}": ["<answer>\n-\\frac{3}{8}\n</answer>", "**Final Answer**\n\\[\n-\\frac{3}{8}\n\\]"],
   "5 MeV": ["### Final Answer\n5 MeV", "The energy is 5000 keV."],
-  "2, 3": [r`The roots are $\boxed{3}$ and $\boxed{2}$.`, "So x = 2 or x = 3.", r`\boxed{2}, \boxed{3}. In all: \boxed{2, 3}`, "The answer is 2 and 3."],
+  "2, 3": [
+    r`The roots are $\boxed{3}$ and $\boxed{2}$.`,
+    "So x = 2 or x = 3.",
+    r`\boxed{2}, \boxed{3}. In all: \boxed{2, 3}`,
+    "The answer is 2 and 3.",
+  ],
   "x+1": ["It simplifies to $1 + x$.", "So we get\n$$\n1 + x\n$$"],
   "[0, 1)": [r`Therefore the range is $0 \le y < 1$.`],
   C: ["Antwort: C", "答案：C", r`\boxed{\textbf{(C) } 12}`],
@@ -290,4 +295,3 @@ export const SEVERAL = {
     r`\boxed{Lyon} \boxed{Paris}`,
   ],
 };
-

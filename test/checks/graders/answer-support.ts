@@ -3,7 +3,11 @@ import { createRubric } from "../../../src/index.js";
 export const boxed = (text: string) => `\\boxed{${text}}`;
 
 /** What the answer check makes of each row, each as an example of its own. */
-export async function passesOf(rows: { prompt: string; completion: string; reference?: unknown }[], options = {}, info = {}) {
+export async function passesOf(
+  rows: { prompt: string; completion: string; reference?: unknown }[],
+  options = {},
+  info = {},
+) {
   const rubric = createRubric({ preset: "none", checks: [{ name: "right", type: "answer", ...options }] });
   const rollouts = rows.map(({ prompt, completion, reference }, exampleId) => ({
     exampleId,

@@ -29,8 +29,14 @@ describe("finding the final answer", () => {
   });
 
   it("says so where several answers are offered", async () => {
-    const rows = cases(SEVERAL).map(([completion, reference]) => ({ prompt: REQUEST, completion, reference }));
-    const others = (await passesOf(rows)).filter(({ score, reason }) => score !== 0 || !reason.includes("offers several"));
+    const rows = cases(SEVERAL).map(([completion, reference]) => ({
+      prompt: REQUEST,
+      completion,
+      reference,
+    }));
+    const others = (await passesOf(rows)).filter(
+      ({ score, reason }) => score !== 0 || !reason.includes("offers several"),
+    );
     expect(others).toEqual([]);
   });
 
@@ -58,12 +64,27 @@ describe("what the problem says", () => {
   const AMC = r`What is $x$? $\textbf{(A)}\ 2 \qquad \textbf{(B)}\ \frac{1}{2} \qquad \textbf{(C)}\ 4 \qquad \textbf{(D)}\ 8$`;
 
   it.each([
-    [r`Compute $\binom{10}{3}$.`, "120", "120.0", r`\binom{10}{3} ;; \binom{10}{7} ;; \binom{10}{3}+0 ;; \frac{10!}{3!7!}`],
+    [
+      r`Compute $\binom{10}{3}$.`,
+      "120",
+      "120.0",
+      r`\binom{10}{3} ;; \binom{10}{7} ;; \binom{10}{3}+0 ;; \frac{10!}{3!7!}`,
+    ],
     ["What is 144/12?", "12", "x = 12", r`\frac{144}{12} ;; 288/24 ;; 12/1`],
     ["What is 17 times 3?", "51", r`17 \times 3 = 51`, r`17 \times 3 ;; 3 \cdot 17`],
     ["Evaluate\n\\[\n2^{10} - 1\n\\]", "1023", "1,023", "2^{10}-1 ;; 4^5-1"],
-    [r`Simplify $\sqrt{117}$.`, r`3\sqrt{13}`, r`\sqrt{13} \cdot 3`, r`\sqrt{117} ;; \sqrt{117}+0 ;; 117^{1/2} ;; 1\sqrt{117} ;; \sqrt{9 \cdot 13}`],
-    [r`Rationalize $\frac{1}{\sqrt{2}}$.`, r`\frac{\sqrt{2}}{2}`, r`\frac12\sqrt2`, r`1/\sqrt2 ;; \frac{2}{\sqrt8}`],
+    [
+      r`Simplify $\sqrt{117}$.`,
+      r`3\sqrt{13}`,
+      r`\sqrt{13} \cdot 3`,
+      r`\sqrt{117} ;; \sqrt{117}+0 ;; 117^{1/2} ;; 1\sqrt{117} ;; \sqrt{9 \cdot 13}`,
+    ],
+    [
+      r`Rationalize $\frac{1}{\sqrt{2}}$.`,
+      r`\frac{\sqrt{2}}{2}`,
+      r`\frac12\sqrt2`,
+      r`1/\sqrt2 ;; \frac{2}{\sqrt8}`,
+    ],
     ["Factor $x^2-1$.", "(x-1)(x+1)", "(1+x)(x-1)", "x^2-1 ;; -1+x^2 ;; 1(x^2-1) ;; x*x-1 ;; (x^2-1)(x-x+1)"],
     ["Expand (x+1)^2.", "x^2+2x+1", "1+2x+x^2", "(x+1)^2 ;; (x+1)(x+1) ;; (1+x)^2+0"],
     [r`Simplify $\frac{x^2-1}{x-1}$.`, "x+1", "1+x", r`\frac{x^2-1}{x-1} ;; \frac{1-x^2}{1-x}`],
@@ -87,7 +108,12 @@ describe("what the problem says", () => {
     ["Give the count in terms of $m$.", "$2 m$", "m+m", "2"],
     [r`Solve $\sin x = 0$.`, r`x = k\pi`, r`n\pi`, r`x\pi ;; 2n\pi`],
     [r`Find the equation of the line.`, "x = 2", "x - 2 = 0", "x + 2 = 0"],
-    [CITIES, "C", r`\text{Paris} ;; \text{C) Paris} ;; c`, r`\text{Lyon} ;; \text{C) Lyon} ;; \text{A) Paris} ;; C, D`],
+    [
+      CITIES,
+      "C",
+      r`\text{Paris} ;; \text{C) Paris} ;; c`,
+      r`\text{Lyon} ;; \text{C) Lyon} ;; \text{A) Paris} ;; C, D`,
+    ],
     [CITIES, "Paris", "C ;; (C)", "A"],
     [AMC, "B", r`0.5 ;; \textbf{(B)}\ \frac12`, r`2 ;; \textbf{(B)}\ 4`],
     [AMC, "8", r`D ;; \text{(D) } 8`, "C"],
@@ -111,7 +137,9 @@ describe("the reference", () => {
   });
 
   it("may be missed by a tolerance", async () => {
-    const scores = ["3.14", "3.1"].map(async (answer) => (await answerOf(answer, Math.PI, { tolerance: 0.01 })).score);
+    const scores = ["3.14", "3.1"].map(
+      async (answer) => (await answerOf(answer, Math.PI, { tolerance: 0.01 })).score,
+    );
     expect(await Promise.all(scores)).toEqual([1, 0]);
   });
 
@@ -119,7 +147,10 @@ describe("the reference", () => {
     [{ a: 1 }, /text or a number/],
     ["An essay. ".repeat(50), /no final answer/],
   ])("is refused if it is no answer", async (gold, message) => {
-    const rubric = createRubric({ preset: "none", checks: [{ name: "right", type: "answer", from: "gold" }] });
+    const rubric = createRubric({
+      preset: "none",
+      checks: [{ name: "right", type: "answer", from: "gold" }],
+    });
     await expect(rubric.score([{ prompt: "?", completion: "1", info: { gold } }])).rejects.toMatchObject({
       name: "InputError",
       message: expect.stringMatching(message),

@@ -8,7 +8,7 @@ import { fieldError } from "../../../rollout/columns.js";
 import type { RolloutInfo } from "../../../rollout/rollout.js";
 import { isMissing, valueAt } from "../../example.js";
 import { cited, type Grader } from "../grader.js";
-import { boxesIn, labelsIn } from "./statements.js";
+import { lastMarkIn } from "./statements.js";
 import type { Verification, Verifier } from "./verify.js";
 import * as eager from "./verify.js";
 
@@ -44,7 +44,7 @@ function finalOf(given: unknown, field: string): string {
   const text = String(given)
     .replace(/\f(?=rac)/g, "\\f")
     .replace(/\t(?=ext|imes|heta)/g, "\\t");
-  const marked = (boxesIn(text).at(-1) ?? labelsIn(text).at(-1))?.text;
+  const marked = lastMarkIn(text)?.text;
   const final = (marked ?? text).trim();
   const isEssay = marked === undefined && final.length > LONGEST_REFERENCE && !/^[^.]{0,1000}$/.test(final);
   if (/[^\s$]/.test(final) && !isEssay) return final;

@@ -139,6 +139,7 @@ function relationOf(value: Value): Value {
   return { kind: "relation", text: value.text, sides, signs };
 }
 
+const isInequality = ({ text }: Value): boolean => /[<>≤≥]/.test(text);
 const isSymbolic = (value: Value): boolean => lettersOf(value).length > 0;
 
 function lettersOf(value: Value): string[] {
@@ -215,7 +216,8 @@ class Comparer {
     if (!Array.isArray(scales)) return scales;
     const comparisons = scales.map((scale) => this.#formulas(answer.tree, reference.tree, scale));
     const found = comparisons.find(({ isEqual }) => isEqual);
-    if (found) return found;
+    const isConverted = answer.unit && reference.unit && !areEqual(scales[0] as Num, ratio(1n));
+    if (found) return isConverted && this.#problem.holds(formOf(answer.tree)) ? RESTATES : found;
     if (comparisons.includes(RESTATES)) return RESTATES;
     // Of "√2 ≈ 1.41" as a reference, either side will do. An answer's two sides must agree.
     if (reference.rounded && this.#formulas(answer.tree, reference.rounded).isEqual)
@@ -288,11 +290,12 @@ class Comparer {
         ? places.reduce((sum, place) => sum * BigInt(base) + BigInt(place), 0n)
         : undefined;
     });
+    const asked = this.#problem.base;
     const isSameBase = (a.base ?? 10) === (b.base ?? 10);
     const isEqual =
-      isSameBase || !this.#problem.speaksOfBases
+      isSameBase || !asked
         ? first !== undefined && first === second
-        : a.digits === b.digits && (!a.base || !b.base);
+        : a.digits === b.digits && (!a.base || (!b.base && a.base === asked));
     if (isEqual && !isSameBase && this.#problem.holds(answer.text)) return RESTATES;
     return isEqual ? equal("it is the same number in that base") : unequal("the digits or the bases differ");
   }
@@ -402,7 +405,10 @@ class Comparer {
     const comparison = this.#inAnyOrder(first, second, compare);
     if (!comparison.isEqual) return { ...comparison, why: "the intervals differ" };
     const isCopied =
-      answer.kind !== reference.kind && this.#problem.asksToConvert && this.#problem.holds(answer.text);
+      this.#problem.asksToConvert &&
+      isInequality(answer) &&
+      !isInequality(reference) &&
+      this.#problem.givesInterval(first);
     return isCopied ? RESTATES : equal("they are the same part of the real line");
   }
 
@@ -419,11 +425,7 @@ class Comparer {
     const [answer, reference] = [relationOf(given), relationOf(wanted)];
     if (answer.kind !== "relation" || reference.kind !== "relation") {
       // b, a, c is b < a < c, where the problem asks for that order.
-      if (
-        given.kind === "list" &&
-        reference.kind === "relation" &&
-        /(?:smallest|least) to|ascending|increasing order/i.test(this.#problem.text)
-      ) {
+      if (given.kind === "list" && reference.kind === "relation" && this.#problem.asksForRisingOrder) {
         const isSame = spellingOf(given.text).replaceAll(",", "<") === reference.sides.map(formOf).join("<");
         if (isSame && reference.signs.every((sign) => sign === "<")) return equal("it is the same order");
       }
@@ -435,12 +437,8 @@ class Comparer {
       return isOther ? unequal("it is an equation or an inequality, and the reference is a value") : UNLIKE;
     }
     // 2x = 4 is not yet x = 2.
-    if (
-      wanted.kind !== "relation" &&
-      !isSymbolic(wanted) &&
-      !/\bline|equation of|直线/i.test(this.#problem.text)
-    )
-      return unequal("it is not solved");
+    const mustBeSolved = this.#problem.asksToSolve || !(isSymbolic(wanted) || this.#problem.asksForEquation);
+    if (wanted.kind !== "relation" && mustBeSolved) return unequal("it is not solved");
     if (answer.signs.join() !== reference.signs.join()) return unequal("their signs differ");
     const differences = ({ sides }: { sides: Tree[] }) =>
       sides.slice(1).map((side, at): Tree => ["Add", side, ["Negate", sides[at] as Tree]]);

@@ -93,9 +93,11 @@ function treeOf(json: unknown): Tree {
 
 /** Bars as calls, which the parser reads without guessing which bar closes which. */
 function withoutBars(text: string): string {
-  let open = 0;
+  let [open, closes] = [0, false];
   return text.replace(/\|/g, (_, at: number) => {
-    const closes = open > 0 && /[\w)}!|]\s?$/.test(text.slice(Math.max(at - 2, 0), at));
+    // A bar straight after another does what that one did, unless none is open.
+    const before = text.slice(0, at).trimEnd().at(-1) ?? "";
+    closes = open > 0 && (before === "|" ? closes : /[\w)}!]/.test(before));
     open += closes ? -1 : 1;
     return closes ? ")" : "\\operatorname{abs}(";
   });

@@ -4,7 +4,15 @@ import { standardNotation } from "./notation.js";
 import { spend } from "./numbers.js";
 import type { Problem } from "./problem.js";
 import { type Stated, statedIn } from "./sentences.js";
-import { boxesIn, LONGEST_ANSWER, labelsIn, MOST_MARKS, type Statement, sentencesIn } from "./statements.js";
+import {
+  boxesIn,
+  LONGEST_ANSWER,
+  labelsIn,
+  MOST_MARKS,
+  type Statement,
+  sentencesIn,
+  tagsIn,
+} from "./statements.js";
 import { hasWords, readValue } from "./values.js";
 
 /** A value that a response offers, and where. */
@@ -42,7 +50,6 @@ const REMARK =
   /^(?:an? |in |correct|right|wrong|valid|reasonable|consistent|clear|simple|unique|as |below|above|given|indeed|verified|confirmed|boxed|the same|easy)/i;
 const FILLER =
   /^(?:#|\W*(?:sure|ok(?:ay)?|certainly|well|hmm|of course|\w+ question|solution|explanation|reasoning|enjoy|done)\W*$|let me know|yes,? (?:I can|I will|let|of course|sure|certainly)|(?:i )?hope (?:th|it)|feel free|would you like|do you want)/i;
-const TAGGED = /<answer>((?:(?!<answer>).)*?)<\/answer>/gis;
 /** How many sentences from the end an answer without a label may stand: a sign-off may follow it. */
 const CLOSING_SENTENCES = 3;
 /** Fewer words than this between two answers are no working, so the second does not replace the first. */
@@ -288,43 +295,36 @@ function replaces(gap: string): boolean {
   return /[.!?。]\s|\n/.test(gap) && words.length >= LEAST_WORKING;
 }
 
-/** The last `<answer>` holds the answer, unless a box follows it. Two that are side by side are two answers. */
+function insideTags(tag: Statement, problem: Problem): Final {
+  const { text } = tag;
+  const isWhole =
+    !/[a-z]{2} |\n|:/i.test(text) ||
+    (text.length <= LONGEST_ANSWER && !hasWords(readValue(text, problem).value));
+  if (isWhole && text.length <= LONGEST_ANSWER && !text.includes("\\boxed"))
+    return { offers: [{ value: text, statement: tag }] };
+  const final = new FinalSearch(text, problem).find();
+  const offers = final.offers.map(({ value, statement }) => ({
+    value,
+    statement: shifted(statement, tag.start),
+  }));
+  return { ...final, offers };
+}
+
+/** The last `<answer>` holds the answer. What stands beside the tags is read as it would be beside a box. */
 export function finalAnswerOf(text: string, problem: Problem): Final {
-  const tags = [...text.matchAll(TAGGED)].filter(
-    ([, inner = ""]) => /[^\s.…]/.test(inner) && !/^\s*(?:your )?answer(?: here)?\s*$/i.test(inner),
-  );
-  const last = tags.at(-1);
+  const tags = tagsIn(text);
+  const [before, last] = [tags.at(-2), tags.at(-1)];
   if (!last) return new FinalSearch(text, problem).find();
-  const end = last.index + last[0].length;
-  const [before, after] = [tags.at(-2), text.slice(end)];
-  const search = ({ 1: inner = "", index }: RegExpExecArray): Final => {
-    const held = inner.trim();
-    const start = index + "<answer>".length + inner.indexOf(held);
-    const isValue =
-      held.length <= LONGEST_ANSWER &&
-      !/\\boxed/.test(held) &&
-      (!hasWords(readValue(held, problem).value) || !/[a-z]{2} |\n|:/i.test(held));
-    if (isValue)
-      return {
-        offers: [{ value: held, statement: { kind: "box", text: held, start, end: start + held.length } }],
-      };
-    const final = new FinalSearch(held, problem).find();
-    return {
-      ...final,
-      offers: final.offers.map(({ value, statement }) => ({ value, statement: shifted(statement, start) })),
-    };
-  };
-  const final = search(last);
+  const final = insideTags(last, problem);
   const [offer] = final.offers;
+  const after = text.slice(last.end).replace(/^\s*<\/answer>/i, "");
   if (!offer || /<answer>/i.test(after)) return NONE;
-  // What stands beside the tags is read as it would be beside a box.
-  const asBox = (tag: RegExpExecArray) =>
-    search(tag)
-      .offers.map(({ value }) => `\\boxed{${value}}`)
-      .join(" ");
-  const lead = before ? asBox(before) + text.slice(before.index + before[0].length, last.index) : "";
+  const asBoxes = ({ offers }: Final) => offers.map(({ value }) => `\\boxed{${value}}`).join(" ");
+  const lead = before
+    ? asBoxes(insideTags(before, problem)) + text.slice(before.end, last.start).replace(/<\/?answer>/gi, " ")
+    : "";
   if (final.offers.length > 1 || (lead + after).trim() === "") return final;
-  const whole = new FinalSearch(lead + asBox(last) + after, problem).find();
+  const whole = new FinalSearch(lead + asBoxes(final) + after, problem).find();
   return {
     ...whole,
     offers: whole.offers.map(({ value }) => ({ value, statement: { ...offer.statement, text: value } })),

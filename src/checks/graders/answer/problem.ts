@@ -3,18 +3,18 @@ import { areSameFunction, constantOf } from "./evaluate.js";
 import {
   formOf,
   isFraction,
-  isNumeral,
   nodesOf,
   operandsOf,
   parseFormula,
   type Tree,
   unsigned,
-  variablesOf,
+  uses,
 } from "./expressions.js";
 import { evenOf, spellingOf, splitOutside, standardNotation } from "./notation.js";
 import { areEqual, attempt, gcd } from "./numbers.js";
+import type { Interval } from "./regions.js";
 import { formulasIn } from "./sentences.js";
-import type { Conventions } from "./values.js";
+import { type Conventions, readValue } from "./values.js";
 
 /** The question comes last in a prompt with worked examples. */
 const LONGEST_READ = 4000;
@@ -25,6 +25,8 @@ const ORDERED =
   /\b(?:in (?!any|no)(?:\w+ ){1,2}order(?! to)|in order(?! to| for)|order (?:them|these|from|the)|from (?:the )?(?:least|smallest|lowest|greatest|largest|highest) to|respectively|(?:arrange|sort|rank) (?:the|these|them))\b/i;
 const CONVERTS =
   /\bconvert|\b(?:as|to|in|into) (?:an? )?(?:\w+ )?(?:decimal(?! place)|fraction|percent|mixed|radians|degrees|scientific|interval)/i;
+const BASES: Record<string, number> = { binary: 2, octal: 8, hexadecimal: 16 };
+const BASE = /\bbase[- ]?(\d+)|\b(binary|octal|hexadecimal)/gi;
 const OPERATORS: Record<string, string> = {
   plus: "+",
   minus: "-",
@@ -72,10 +74,36 @@ function workIn(signed: Tree): number {
   return operands.reduce((sum, operand) => sum + workIn(operand), own);
 }
 
-/** How a formula is factored: its sums, and how many of those are the whole of it. */
-function sumsIn(tree: Tree): string {
-  const sums = nodesOf(tree).filter((node) => node[0] === "Add" && variablesOf(node).length > 0);
-  return `${sums.length} ${sums.includes(tree)}`;
+/** How far a formula is collected, factored and rationalised: `x/2 + 1/2` is as far as `(x + 1)/2`. */
+function shapeOf(tree: Tree): string {
+  const nodes = nodesOf(tree);
+  const sums = nodes.filter((node) => node[0] === "Add").map((sum) => sum.length);
+  const products = nodes.filter(
+    (node) => node[0] === "Multiply" && !operandsOf(node).some((each) => isFraction(unsigned(each))),
+  );
+  const isFactored = products.some((product) =>
+    operandsOf(product).some((each) => unsigned(each)[0] === "Add"),
+  );
+  const hasRootBelow = nodes.some(
+    (node) => node[0] === "Divide" && uses(node[2] as Tree, "Sqrt", "Root", "i"),
+  );
+  return [sums.sort(), isFactored, hasRootBelow].join();
+}
+
+/** The roots, powers and functions in a formula. */
+const hardPartsOf = (tree: Tree): string[] =>
+  nodesOf(tree)
+    .filter((node) => typeof node !== "string" && !/^(?:Add|Multiply|Divide|Negate|Mixed)$/.test(node[0]))
+    .map(formOf);
+
+function isAsFarAs(answer: Tree, reference: Tree): boolean {
+  const allowed = hardPartsOf(reference);
+  const work = workIn(reference);
+  return (
+    workIn(answer) <= work + (work > 0 ? 2 : 0) &&
+    shapeOf(answer) === shapeOf(reference) &&
+    hardPartsOf(answer).every((part) => allowed.includes(part))
+  );
 }
 
 export class Problem implements Conventions {
@@ -115,10 +143,22 @@ export class Problem implements Conventions {
     return /\b(?:all|values|roots|solutions|commas?)\b/i.test(this.text);
   }
 
-  get speaksOfBases(): boolean {
-    return /\bbase[- ]?\$?(?:\d|two|three|four|five|six|seven|eight|nine|ten)|binary|octal|hexadecimal|进制/i.test(
-      this.text,
-    );
+  /** The base that it names last, which is the one that it asks for. */
+  get base(): number | undefined {
+    const [, digits, name = ""] = [...standardNotation(this.text).matchAll(BASE)].at(-1) ?? [];
+    return digits ? Number(digits) : BASES[name.toLowerCase()];
+  }
+
+  get asksToSolve(): boolean {
+    return /\bsolve\b.{0,80}\bfor\b|in terms of|slope-intercept|as a function/i.test(this.text);
+  }
+
+  get asksForEquation(): boolean {
+    return /\bline|equations? (?:of|for)|方程/i.test(this.text);
+  }
+
+  get asksForRisingOrder(): boolean {
+    return /(?:smallest|least) to|ascending|increasing order/i.test(this.text);
   }
 
   /** Whether `3,5` is likely to be one number: the problem writes decimals so, or is in a language that does. */
@@ -144,6 +184,14 @@ export class Problem implements Conventions {
     return this.#spellings.has(bare(text));
   }
 
+  /** Whether the problem holds an inequality that is solved already, and says just this. */
+  givesInterval(intervals: Interval[]): boolean {
+    return this.#writtenFormulas().some((each) => {
+      const value = /[<>≤≥]/.test(each) ? readValue(each, this).value : undefined;
+      return value?.kind === "region" && JSON.stringify(value.intervals) === JSON.stringify(intervals);
+    });
+  }
+
   get asksToConvert(): boolean {
     return CONVERTS.test(this.text);
   }
@@ -165,14 +213,10 @@ export class Problem implements Conventions {
     const others = this.#formulas.filter((tree) => formOf(tree) !== wanted);
     if (others.some((tree) => formOf(tree) === form)) return true;
 
+    if (isAsFarAs(answer, reference)) return false;
     const value = constantOf(reference);
-    // Variables may be written in more ways than numbers: x/2 + 1/2 is as good as (x + 1)/2.
-    const isDone = value
-      ? workIn(answer) <= workIn(reference)
-      : sumsIn(answer) === sumsIn(reference) && workIn(answer) <= workIn(reference) + 2;
-    if (isDone) return false;
     return others.some((tree) => {
-      if (isNumeral(tree) || workIn(tree) === 0) return false;
+      if (workIn(tree) === 0 && !this.asksToConvert) return false;
       const other = value && constantOf(tree);
       return value ? other && attempt(() => areEqual(other, value)) : areSameFunction(tree, reference);
     });

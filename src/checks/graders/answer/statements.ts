@@ -68,6 +68,19 @@ export function boxesIn(text: string): Statement[] {
   return boxes;
 }
 
+/** What each `<answer>…</answer>` holds. */
+export function tagsIn(text: string): Statement[] {
+  return [...text.matchAll(/<answer>((?:(?!<answer>).)*?)<\/answer>/gis)].flatMap(
+    ({ 1: inner = "", index }) => {
+      const held = inner.trim();
+      const start = index + "<answer>".length + inner.indexOf(held);
+      return PLACEHOLDER.test(held.slice(0, 80))
+        ? []
+        : { kind: "box", text: held, start, end: start + held.length };
+    },
+  );
+}
+
 function labelledAt(text: string, from: number): Statement {
   LEAD.lastIndex = from;
   const start = from + (LEAD.exec(text)?.[0].length ?? 0);
@@ -91,6 +104,12 @@ export function labelsIn(text: string): Statement[] {
     .sort((a, b) => a - b)
     .slice(-MOST_MARKS)
     .map((start) => labelledAt(text, start));
+}
+
+/** The last box or pair of tags, or else the last label. */
+export function lastMarkIn(text: string): Statement | undefined {
+  const [box, tag] = [boxesIn(text).at(-1), tagsIn(text).at(-1)];
+  return (tag && tag.start > (box?.start ?? -1) ? tag : box) ?? labelsIn(text).at(-1);
 }
 
 /** The sentences and lines that hold a letter or a digit. */
