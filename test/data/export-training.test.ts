@@ -134,6 +134,14 @@ it("does not take the end of a prompt for the start of its answer", async () => 
   expect((await exported([chat], { format: "sft" }))[0].completion).toEqual(says("Two."));
 });
 
+it("takes no container's image for a picture, and leaves out a rollout whose picture was not kept", async () => {
+  const lost = { exampleId: 2, prompt: [{ role: "user", content: "What is this?", mediaDigest: "0" }] };
+  const rows = [scored("Done.", 1, { image: "python:3.12" }), scored("A pear.", 1, lost)];
+  expect(await exported(rows, { format: "sft", onNotice() {} })).toEqual([
+    { prompt: "One?", completion: "Done." },
+  ]);
+});
+
 it("never pairs answers about different images", async () => {
   const about = (url, reward) =>
     scored(`On ${url}`, reward, {

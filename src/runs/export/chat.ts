@@ -2,6 +2,8 @@
 import { splitReasoning } from "../../detect/index.js";
 import { openerAtEnd, withStrippedTokens } from "../../detect/reasoning/formats.js";
 import { isRecord, tryParseJson } from "../../json.js";
+import { Columns } from "../../rollout/columns.js";
+import { mediaOf } from "../../rollout/messages.js";
 import { type Message, requestOf, textOf } from "../../rollout/rollout.js";
 import { readChatTemplate, withoutTrailingTokens } from "../../rollout/templates.js";
 import { splitAtResults, type ToolCall, takeHarmonyCall, toolCallsOf } from "../../rollout/tool-calls.js";
@@ -123,18 +125,10 @@ function splitFlatTurn(message: Message): Message[] {
 function turnOf(message: Message, images: string[] | undefined, place: ReasoningPlace | undefined): ChatTurn {
   const { role } = message;
   const { tool_call_id, name } = message as Partial<ChatTurn>;
-  const parts = Array.isArray(message.content) ? message.content : [];
-  const media = parts.filter(({ type, text }) => typeof text !== "string" && !type?.endsWith("text"));
+  const media = mediaOf(message);
   if (media.length > 0) {
-    if (!images || role !== "user" || !media.every(({ type }) => type?.includes("image")))
-      throw new CannotCarry("audio, video, a file, or an image outside the user's turns");
-    images.push(...media.map(sourceOf));
-    return {
-      role,
-      content: parts.map((part) =>
-        media.includes(part) ? { type: "image" } : { type: "text", text: part.text ?? "" },
-      ),
-    };
+    if (!images || role !== "user" || "mediaDigest" in message) throw new CannotCarry(OTHER_MEDIA);
+    return { role, content: partsOf(message, images) };
   }
   if (role !== "assistant")
     return {
@@ -158,6 +152,20 @@ function turnOf(message: Message, images: string[] | undefined, place: Reasoning
     ...(reasoning && !(content && calls.length > 0) && { thinking: reasoning }),
     ...(calls.length > 0 && { tool_calls: calls }),
   };
+}
+
+const OTHER_MEDIA = "audio, video, a file, or an image that is not a plain part of a user's turn";
+
+function partsOf(message: Message & { images?: unknown }, images: string[]): ChatTurn["content"] {
+  // Ollama has them beside the text.
+  const beside = [message.images ?? []].flat().map((image) => ({ type: "image", image }));
+  const own = Array.isArray(message.content) ? message.content : [{ text: textOf(message) }];
+  return [...beside, ...own].map((part) => {
+    if (typeof part.text === "string") return { type: "text", text: part.text };
+    if (!part.type?.includes("image")) throw new CannotCarry(OTHER_MEDIA);
+    images.push(sourceOf(part));
+    return { type: "image" };
+  });
 }
 
 /** By default it stays where it came. But the templates that write it in channels take it only from a field. */
@@ -205,10 +213,18 @@ function sourceOf(image: unknown): string {
   return sourceOf(image.image_url ?? image.image ?? image.source ?? image.url ?? image.path);
 }
 
+/** A column named `image` may also name a container's. */
+const PICTURE = /^(?:data:image|https?:)|\.(?:png|jpe?g|gif|webp|bmp|tiff?)$|^$/i;
+
 function imagesOf(row: ResultRow, inMessages: string[]): string[] {
-  const column = [columnOf(row, "images") ?? (columnOf(row, "image") || [])].flat().map(sourceOf);
+  const columns = new Columns({ ...row.info, ...row });
+  const listIn = (...names: string[]): unknown[] => [columns.get(...names) ?? []].flat();
+  if (listIn("video", "videos", "audios").length > 0) throw new CannotCarry(OTHER_MEDIA);
+  const column = listIn("images", "image", "imageurls", "imageurl", "imagepaths", "imagepath").map(sourceOf);
   const images =
-    inMessages.length > 0 ? inMessages.map((source) => source || (column.shift() ?? "")) : column;
+    inMessages.length > 0
+      ? inMessages.map((source) => source || (column.shift() ?? ""))
+      : column.filter((source) => PICTURE.test(source));
   if (images.includes("")) throw new CannotCarry("an image with no address, path or data");
   return images;
 }

@@ -1,7 +1,9 @@
 // Each example once, as a dataset, chosen by how many of its rollouts solve it.
 import { fingerprint } from "../../digest.js";
 import { InputError } from "../../errors.js";
-import { promptText } from "../../rollout/read-row.js";
+import { Columns } from "../../rollout/columns.js";
+import { promptKey } from "../../rollout/read-row.js";
+import { writtenName } from "../../rollout/stored-columns.js";
 import { nearest } from "../../validate.js";
 import { type Difficulty, difficultyOf, solves } from "../difficulty.js";
 import { toLines } from "../line-log.js";
@@ -15,20 +17,25 @@ export interface PromptsOptions {
   onNotice(message: string): void;
 }
 
-/** What belongs to one rollout, to its result or to its place in a run. */
+/** What belongs to one rollout or to its place in a run. The result's `expect` repeats that of `info`. */
 const NOT_OF_THE_EXAMPLE = new Set(
-  `completion finishReason completionTokens responsePrefix readWarnings rolloutIndex usage tokens policyWarnings error
-  formatVersion status reward advantage reason failure unfinished expect passes spend answerSpan splicedAnswer rewardWarnings
-  step batch rewardChange groupId groupSize memberIndex`.split(/\s+/),
+  "completion finishReason completionTokens responsePrefix readWarnings expect step groupId groupSize memberIndex".split(
+    " ",
+  ),
 );
 
+/** Under the names that the user gave them. */
 function columnsOf(row: ResultRow): [string, unknown][] {
-  const added = ["rolloutIndex" in row && "model", "batch" in row && "time"];
-  return Object.entries(row).filter(([name]) => !NOT_OF_THE_EXAMPLE.has(name) && !added.includes(name));
+  return Object.entries(row).flatMap(([field, value]): [string, unknown][] => {
+    const name = writtenName(row, field);
+    const isPolicy = field === "model" && "rolloutIndex" in row;
+    return name === undefined || isPolicy || NOT_OF_THE_EXAMPLE.has(name) ? [] : [[name, value]];
+  });
 }
 
 /** An example is one over all steps. Some trainers number each batch's examples afresh, so the id alone will not do. */
-const keyOf = (row: ResultRow): string => fingerprint([row.exampleId, promptText(row.prompt)]);
+const keyOf = (row: ResultRow): string =>
+  fingerprint([row.exampleId, promptKey(row.prompt, new Columns(row))]);
 
 export async function* promptLines(
   read: () => Rows,
