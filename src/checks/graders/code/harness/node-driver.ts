@@ -248,7 +248,8 @@ function stop(kind, why) {
 }
 
 /** Of a prompt that is code and stops inside a function: that function's name, and the helpers before it. */
-function readPrompt(prompt) {
+function readPrompt(whole) {
+  const prompt = /^\x60{3}\w*\n([^]*?)^\x60{3}/m.exec(whole)?.[1] ?? whole;
   const stub = /^(?:(?:async\s+)?function|const|let|var)\s+([\w$]+).*\{\s*$(?![^])/m.exec(prompt);
   const given = stub ? prompt.slice(0, stub.index) : "";
   try {

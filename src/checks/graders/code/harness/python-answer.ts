@@ -85,7 +85,7 @@ def run_on_inputs(job):
         status = os.waitpid(pid, 0)[1]
         return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
 
-    AnswerChannel(None, {"load": load, "run": run}).receive()
+    AnswerChannel(new_module("solution"), {"load": load, "run": run}).receive()
 
 
 def run_as_main(code, module):

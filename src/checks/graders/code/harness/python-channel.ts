@@ -138,6 +138,8 @@ class Parcel:
             kind = self.decode(first)
             error = kind.__new__(kind)
             error.args = tuple(self.decode_all(rest[0]))
+            if kind.__module__ == "builtins":
+                error.__init__(*error.args)
             self.set_fields(error, self.decode(rest[1]))
             return error
         return TYPES[first]
@@ -179,7 +181,7 @@ class Channel:
         parcel = Parcel(self)
         self.send("ask", *parcel.pack(request))
         kind, value = self.receive(parcel)
-        self.note_reply(request[0])
+        self.note_reply(request[0], kind, value)
         if kind == "gave":
             return value
         # Out of a call, StopIteration would end a test's loop early and unseen.
@@ -194,10 +196,10 @@ class Channel:
 
     def error_type(self, module, name, parent):
         # A framework's own errors, such as a skip, must not reach it from the program.
-        is_shared = module in ("solution", "__main__") or not module.startswith(("unittest", "pytest", "_pytest"))
+        is_shared = not module.startswith(("unittest", "pytest", "_pytest"))
         home = self.module if module in ("solution", "__main__") else sys.modules.get(module)
         found = vars(home).get(name) if home and is_shared else None
-        if isinstance(found, type) and issubclass(found, Exception) and found.__name__ == name and found.__module__ in (module, self.module.__name__):
+        if isinstance(found, type) and issubclass(found, Exception) and found.__module__ == home.__name__:
             return found
         base = parent if isinstance(parent, type) and issubclass(parent, Exception) else Exception
         return self.made.setdefault((module, name), type(name, (base,), {"__module__": module}))
@@ -205,7 +207,7 @@ class Channel:
     def note_raised(self, error):
         pass
 
-    def note_reply(self, operation):
+    def note_reply(self, operation, kind, value):
         pass
 
 
@@ -219,6 +221,8 @@ class Remote:
 
     def __call__(self, *arguments, **keywords):
         result = self._rollgrade_ask("call", self, arguments, tuple(keywords.items()))
+        if type(result) is Remote and result._rollgrade_name == "coroutine":
+            return awaited(result)
         return marked(result, "made") if self._rollgrade_is_class else result
 
     def __getattr__(self, name):
@@ -239,9 +243,9 @@ class Remote:
     def __hash__(self):
         return self._rollgrade_ask("hash", self)
 
-    def __await__(self):
-        yield from ()
-        return self._rollgrade_ask("await", self)
+
+async def awaited(coroutine):
+    return coroutine._rollgrade_ask("await", coroutine)
 
 
 def marked(value, mark):

@@ -4,6 +4,7 @@ class TestsChannel(Channel):
     uses = 0
     printed = 0
     swallowed = None
+    results = ()
 
     def is_copied(self, value):
         is_code = callable(value) or hasattr(value, "__next__") or isinstance(value, (Exception, types.ModuleType))
@@ -18,13 +19,15 @@ class TestsChannel(Channel):
         if isinstance(error, AssertionError):
             self.swallowed = error
 
-    def note_reply(self, operation):
+    def note_reply(self, operation, kind, value):
+        if operation == "call":
+            self.results = [value] if kind == "gave" else []
         self.uses += operation != "load"
-        if self.module:
-            size = os.fstat(STDOUT).st_size
-            if size > self.printed and sys.stdout is not sys.__stdout__:
-                sys.stdout.write(os.pread(STDOUT, size - self.printed, self.printed).decode(errors="replace"))
-            self.printed = size
+        # A test may capture what the program prints.
+        size = os.fstat(STDOUT).st_size
+        if size > self.printed and sys.stdout is not sys.__stdout__:
+            sys.stdout.write(os.pread(STDOUT, size - self.printed, self.printed).decode(errors="replace"))
+        self.printed = size
 
 
 def give_up(why):
@@ -76,7 +79,7 @@ def first_difference(got, expected):
 
 def compare_outputs():
     suite = read_suite()
-    channel = TestsChannel(None, {})
+    channel = TestsChannel(new_module("__main__"), {})
 
     def load():
         channel.ask("load", suite["program"])
@@ -85,7 +88,9 @@ def compare_outputs():
         for fd in (STDIN, STDOUT, STDERR):
             os.ftruncate(fd, 0)
             os.lseek(fd, 0, os.SEEK_SET)
-        os.pwrite(STDIN, test["input"].encode(errors="replace"), 0)
+        given = test["input"].encode(errors="replace")
+        if os.pwrite(STDIN, given, 0) < len(given):
+            give_up("an input is larger than the sandbox's disk")
         status = channel.ask("run")
         if status != 0:
             return f"it exited with status {status!s:.20}. {last_words(STDERR)}".strip()
@@ -103,7 +108,10 @@ def read_prompt(prompt, used):
         is_idle = lambda line: isinstance(line, (ast.Pass, ast.Raise)) or isinstance(getattr(line, "value", 0), ast.Constant) and isinstance(line, ast.Expr)
         return isinstance(node, ast.FunctionDef) and all(map(is_idle, node.body))
 
-    for source in [prompt, *re.findall(r"(?ms)^\x60{3}\w*\n(.*?)^\x60{3}", prompt)] if "def " in prompt else []:
+    if "def " not in prompt:
+        return set(), ""
+    fenced = re.findall(r"(?ms)^\x60{3}\w*\n(.*?)^\x60{3}", prompt)
+    for source in [prompt, *fenced, *re.findall(r"(?ms)^(?:from|import|def) .*", prompt)]:
         source = source + "\n    pass" if source.rstrip().endswith(":") else source
         try:
             body = ast.parse(source).body
@@ -206,7 +214,7 @@ def run_python_tests():
         channel.ask("load", suite["preamble"], given, suite["program"], suite["prompt"], copied)
 
     def run(at):
-        tree, channel.swallowed = trees[at], None
+        tree, channel.swallowed, channel.results = trees[at], None, ()
         for place, node in enumerate(tree.body):
             if isinstance(node, ast.Expr) and isinstance(node.value, ast.Compare):
                 tree.body[place] = ast.copy_location(ast.Assert(node.value, None), node)
@@ -224,7 +232,7 @@ def run_python_tests():
         except BaseException as error:
             if isinstance(error, ImportError) and error.name and not channel.uses:
                 give_up(describe(error))
-            return explain(error, suite["tests"])
+            return explain(error, suite["tests"]) + "".join(f". The last call gave {shown(it)}" for it in channel.results)
         if at == len(trees) - 1 and not channel.uses and suite["isWhole"]:
             give_up("they never call the program")
 
@@ -277,6 +285,13 @@ def call_test(test):
         result = test(**case)
         if isinstance(result, types.CoroutineType):
             __import__("asyncio").run(result)
+
+
+def shown(value):
+    try:
+        return f"an object of the class {value._rollgrade_name:.50}" if type(value) is Remote else f"{value!r:.100}"
+    except Exception:
+        return "what cannot be shown"
 
 
 def explain(error, sources):

@@ -226,6 +226,8 @@ def supervise():
     os.umask(0)
     os.mkdir("work")
     os.chmod(".", os.stat(".").st_mode | 0o111)
+    for folder in job["disks"]:
+        os.chmod(folder, 0o1777)
     os.chdir("work")
 
     stdin, stdout, stderr, tests_stderr = (must(libc.syscall(MEMFD_CREATE[column], b"", 0)) for _ in range(4))
@@ -246,8 +248,9 @@ def supervise():
         prctl(SET_DUMPABLE, 0)
 
     def confine_answer():
-        prctl(SET_DUMPABLE, 1)
         confine(job, 65534, rules)
+        # A change of user closes its own /proc to it.
+        prctl(SET_DUMPABLE, 1)
         shut_out_of(others)
 
     null = os.open(os.devnull, os.O_WRONLY)
@@ -257,7 +260,6 @@ def supervise():
         os.close(fd)
     if not os.read(clock, 1):
         return report("broken", f"the tests could not start. {last_words(tests_stderr)}", 1)
-    prctl(SET_DUMPABLE, 0)
     others = [tests, os.getpid(), os.getppid()]
     answer = start(confine_answer, [stdin, stdout, stderr, from_tests, to_tests], run_answer, 1)
     for fd in (from_tests, to_tests):

@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { codeCheck } from "../../../../src/checks/graders/code/code.js";
+import { describeNeeding, findProgram } from "../../../support/programs.js";
+
+export const describeSandboxed = (name: string, suite: () => void) =>
+  describeNeeding("bubblewrap", findProgram("bwrap"), name, suite);
+
+export function grader(options = {}) {
+  let s;
+  return async (completion: string, row: any) => {
+    s ??= codeCheck.setup({ ...z.object(codeCheck.options).parse(options), name: "works" }, {} as any);
+    const p = codeCheck.prepare({ request: row.prompt ?? "Write it.", info: row } as any, s);
+    return (await codeCheck.score({ answer: completion } as any, p as any, { callContext: () => ({}) } as any)) as any;
+  };
+}
