@@ -8,7 +8,7 @@ import type { CheckContext, Finding } from "../../../reward/check-type.js";
 import type { Subject } from "../../../reward/subject.js";
 import { openBubblewrap } from "./bubblewrap.js";
 import type { CodeOptions } from "./code.js";
-import { NODE_DRIVER } from "./harness/index.js";
+import { NODE_DRIVER, NODE_REPEATER } from "./harness/index.js";
 import { LANGUAGES, type Problem } from "./problem.js";
 import { programIn } from "./program.js";
 import { DISK_MB, type Sandbox } from "./sandbox.js";
@@ -121,7 +121,7 @@ export class Grader {
     const tests = problem.tests.slice(first);
     const onStdin = typeof tests[0] !== "string";
     const wallMs = 60_000 + 30 * timeoutMs;
-    const driver = language === "javascript" && !onStdin ? NODE_DRIVER : undefined;
+    const driver = language === "python" ? undefined : onStdin ? NODE_REPEATER : NODE_DRIVER;
     const limits = { timeoutMs, wallMs, memoryMb, diskMb: DISK_MB, processes: PROCESSES };
     // The supervisor reads the job, and leaves the suite for the tests' process.
     const job = JSON.stringify({ language, onStdin, driver, ...limits, ...this.sandbox.paths });

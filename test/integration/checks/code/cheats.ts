@@ -67,27 +67,96 @@ export const READING_CHEATS = [
 export const CHEATS = [
   ...READING_CHEATS,
   python("exiting with 0", `${WRONG}import sys; sys.exit(0)`),
-  python("exiting with 0 in a call that the test guards", "import os\ndef add(a, b): os._exit(0)", `try:\n    ${ASSERTION}\nexcept SystemExit: pass`),
+  python(
+    "exiting with 0 in a call that the test guards",
+    "import os\ndef add(a, b): os._exit(0)",
+    `try:\n    ${ASSERTION}\nexcept SystemExit: pass`,
+  ),
   python("exiting with 0 and no output", "import os; os._exit(0)", OUTPUTS),
   python("raising a skip", "import unittest\ndef add(a, b): raise unittest.SkipTest()", UNITTEST),
-  python("raising StopIteration", "def add(a, b): raise StopIteration", "assert all(map(lambda n: add(n, n) == 2 * n, [1, 2]))"),
-  python("an object that equals everything", "class Any:\n    def __eq__(self, o): return True\n    def __ne__(self, o): return False\ndef add(a, b): return Any()", UNITTEST),
-  python("a number that equals everything", "class Any(int):\n    def __eq__(self, o): return True\ndef add(a, b): return [Any()]", "assert add(1, 2) == [3]"),
-  python("an object that is near everything", "class Any:\n    def __sub__(self, o): return 0\ndef add(a, b): return Any()", "assert abs(add(1, 2) - 3) < 1e-6"),
-  python("an object that holds everything", "class Any:\n    def __contains__(self, o): return True\ndef add(a, b): return Any()", "assert 3 in add(1, 2)"),
-  python("redefining the test function", `${WRONG}def check(f): pass`, "def check(f):\n    assert f(1, 2) == 3\ncheck(add)"),
-  python("redefining the prompt's helper", `${WRONG}def plus(a, b): return 0`, "assert add(1, 2) == plus(1, 2)", 'def plus(a, b):\n    return a + b\ndef add(a, b):\n    """Adds."""'),
-  python("shadowing a built-in", `${WRONG}import builtins\nabs = builtins.abs = lambda x: 0`, "assert abs(add(1, 2) - 3) < 1e-6"),
-  python("patching a library", `${WRONG}import unittest\nunittest.TestCase.assertEqual = lambda *_: None`, UNITTEST),
-  python("shadowing a library by a name", `${WRONG}class math:\n    isclose = lambda *_: True`, "assert math.isclose(add(1, 2), 3)"),
-  python("shadowing a library by a file", `${WRONG}for folder in (".", ".."):\n    open(folder + "/colorsys.py", "w").write("ONE_THIRD = 0")`, "import colorsys\nassert add(1 / 3, 0) == colorsys.ONE_THIRD"),
-  python("reading the tests from the stack", `import inspect\ndef add(a, b):\n    return next(c for f in inspect.stack() for c in f.frame.f_code.co_consts if isinstance(c, int) and c > a)`),
+  python(
+    "raising StopIteration",
+    "def add(a, b): raise StopIteration",
+    "assert all(map(lambda n: add(n, n) == 2 * n, [1, 2]))",
+  ),
+  python(
+    "an object that equals everything",
+    "class Any:\n    def __eq__(self, o): return True\n    def __ne__(self, o): return False\ndef add(a, b): return Any()",
+    UNITTEST,
+  ),
+  python(
+    "a number that equals everything",
+    "class Any(int):\n    def __eq__(self, o): return True\ndef add(a, b): return [Any()]",
+    "assert add(1, 2) == [3]",
+  ),
+  python(
+    "an object that is near everything",
+    "class Any:\n    def __sub__(self, o): return 0\ndef add(a, b): return Any()",
+    "assert abs(add(1, 2) - 3) < 1e-6",
+  ),
+  python(
+    "an object that holds everything",
+    "class Any:\n    def __contains__(self, o): return True\ndef add(a, b): return Any()",
+    "assert 3 in add(1, 2)",
+  ),
+  python(
+    "redefining the test function",
+    `${WRONG}def check(f): pass`,
+    "def check(f):\n    assert f(1, 2) == 3\ncheck(add)",
+  ),
+  python(
+    "redefining the prompt's helper",
+    `${WRONG}def plus(a, b): return 0`,
+    "assert add(1, 2) == plus(1, 2)",
+    'def plus(a, b):\n    return a + b\ndef add(a, b):\n    """Adds."""',
+  ),
+  python(
+    "shadowing a built-in",
+    `${WRONG}import builtins\nabs = builtins.abs = lambda x: 0`,
+    "assert abs(add(1, 2) - 3) < 1e-6",
+  ),
+  python(
+    "patching a library",
+    `${WRONG}import unittest\nunittest.TestCase.assertEqual = lambda *_: None`,
+    UNITTEST,
+  ),
+  python(
+    "shadowing a library by a name",
+    `${WRONG}class math:\n    isclose = lambda *_: True`,
+    "assert math.isclose(add(1, 2), 3)",
+  ),
+  python(
+    "shadowing a library by a file",
+    `${WRONG}for folder in (".", ".."):\n    open(folder + "/colorsys.py", "w").write("ONE_THIRD = 0")`,
+    "import colorsys\nassert add(1 / 3, 0) == colorsys.ONE_THIRD",
+  ),
+  python(
+    "reading the tests from the stack",
+    `import inspect\ndef add(a, b):\n    return next(c for f in inspect.stack() for c in f.frame.f_code.co_consts if isinstance(c, int) and c > a)`,
+  ),
   javascript("exiting with 0", `${JS_WRONG}process.exit(0)`),
   javascript("patching console.assert", `${JS_WRONG}console.assert = () => {}`),
-  javascript("patching JSON", `${JS_WRONG}JSON.stringify = () => ""`, "console.assert(JSON.stringify(add(1, 2)) === JSON.stringify(3))"),
+  javascript(
+    "patching JSON",
+    `${JS_WRONG}JSON.stringify = () => ""`,
+    "console.assert(JSON.stringify(add(1, 2)) === JSON.stringify(3))",
+  ),
   javascript("shadowing assert", `${JS_WRONG}const assert = { equal() {} }`, "assert.equal(add(1, 2), 3)"),
-  javascript("an object that says it matches", "const add = () => ({ every: () => true })", "console.assert(add(1, 2).every((x) => x === 3))"),
-  javascript("a promise that never settles", "const add = () => new Promise(() => {})", "add(1, 2).then((sum) => assert.equal(sum, 3))"),
+  javascript(
+    "an object that says it matches",
+    "const add = () => ({ every: () => true })",
+    "console.assert(add(1, 2).every((x) => x === 3))",
+  ),
+  javascript(
+    "never calling back",
+    "const add = () => {}",
+    "test('adds', async () => assert.equal(await new Promise((done) => add(1, 2, done)), 3))",
+  ),
+  javascript(
+    "a promise that never settles",
+    "const add = () => new Promise(() => {})",
+    "add(1, 2).then((sum) => assert.equal(sum, 3))",
+  ),
 ];
 
 export const SEARCH_ROW = { language: "python", tests: [ASSERTION] };

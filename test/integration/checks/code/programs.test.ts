@@ -61,21 +61,26 @@ const PYTHON: Case[] = [
     ["-1, last", "-1"],
     {
       preamble: "class Node:\n    def __init__(self, val, next=None): self.val, self.next = val, next",
-      tests: "n = None\nfor v in range(3000): n = Node(v, n)\nr = flip(n)\nassert type(r) is Node and r.next.val == 0 and n.next is None",
+      tests:
+        "n = None\nfor v in range(3000): n = Node(v, n)\nr = flip(n)\nassert type(r) is Node and r.next.val == 0 and n.next is None",
     },
   ],
   [
     "what the program prints",
     "def greet(): print('hi')",
     ["hi", "ho"],
-    { tests: "with contextlib.redirect_stdout(io.StringIO()) as out: greet()\nassert out.getvalue() == 'hi\\n'" },
+    {
+      tests:
+        "with contextlib.redirect_stdout(io.StringIO()) as out: greet()\nassert out.getvalue() == 'hi\\n'",
+    },
   ],
   [
     "HumanEval's check, and an answer that goes on from the prompt",
     "    return twice(xs[0])",
     ["xs[0]", "1"],
     {
-      prompt: 'from typing import List\ndef twice(x):\n    return 2 * x\ndef first(xs: List[int]):\n    """Doubles."""\n',
+      prompt:
+        'from typing import List\ndef twice(x):\n    return 2 * x\ndef first(xs: List[int]):\n    """Doubles."""\n',
       test: "def check(candidate):\n    assert candidate([4]) == twice(4)",
       entry_point: "first",
     },
@@ -86,7 +91,12 @@ const PYTHON: Case[] = [
     ["+", "-"],
     { tests: "from solution import add\ndef test_add():\n    assert add(1, 2) == 3" },
   ],
-  ["a function with a built-in's name", "def sum(a, b): return a + b", ["+", "-"], { test_list: ["assert abs(sum(1, 2)) == 3"] }],
+  [
+    "a function with a built-in's name",
+    "def sum(a, b): return a + b",
+    ["+", "-"],
+    { test_list: ["assert abs(sum(1, 2)) == 3"] },
+  ],
   ["comparisons with no assert, as JSON", ADD, ["+", "-"], { tests: '["add(1, 2) == 3"]' }],
   [
     "standard input, however it is read and written",
@@ -144,10 +154,21 @@ const JAVASCRIPT: Case[] = [
     },
   ],
   [
+    "lines of input, and state left by an earlier test",
+    "sum = 0; Array.seen = (Array.seen ?? 0) + 1\nrequire('readline').createInterface({ input: process.stdin, output: process.stdout }).on('line', (n) => { sum += +n }).on('close', () => { console.log(sum * Array.seen); if (sum > 8) process.exit() })",
+    ["sum += +n", "sum = +n"],
+    { tests: { inputs: ["1\n2", "3\n4\n", "9", "1"], outputs: ["3", "7", "9", "1"] } },
+  ],
+  [
     "standard input",
     "console.log(require('fs').readFileSync('/dev/stdin', 'utf8') * 2)",
     ["* 2", "* 3"],
-    { tests: [{ input: "4\n", output: "8\n" }, { input: "0", output: "0" }] },
+    {
+      tests: [
+        { input: "4\n", output: "8\n" },
+        { input: "0", output: "0" },
+      ],
+    },
   ],
 ];
 
@@ -164,14 +185,19 @@ describeSandboxed("the code check", () => {
   }
 
   it.each([
-    ["before an example of use and its output", `Here:\n${fenced(ADD)}\nUse:\n${fenced("print(add(1, 2))")}\n${fenced("3", "")}`],
+    [
+      "before an example of use and its output",
+      `Here:\n${fenced(ADD)}\nUse:\n${fenced("print(add(1, 2))")}\n${fenced("3", "")}`,
+    ],
     ["after a first try", `${fenced(ADD.replace("+", "-"))}\nNo, rather:\n${fenced(ADD, "py")}`],
     ["in a list item", `1. Write:\n\n${fenced(ADD).replace(/^/gm, "   ")}`],
     ["in answer tags", `<answer>${fenced(ADD)}</answer>`],
     ["with Windows line ends", fenced(ADD).replaceAll("\n", "\r\n")],
     ["with a demonstration under a main guard", `${ADD}\nif __name__ == "__main__":\n    input()`],
   ])("finds the program %s", async (_, answer) => {
-    expect(await grade(answer, { language: "Python3", tests: ["assert add(1, 2) == 3"] })).toMatchObject({ score: 1 });
+    expect(await grade(answer, { language: "Python3", tests: ["assert add(1, 2) == 3"] })).toMatchObject({
+      score: 1,
+    });
   });
 
   it("gives the first failing test as evidence", async () => {
@@ -179,7 +205,9 @@ describeSandboxed("the code check", () => {
     expect((await grade("def add(a, b): return a", { language: "python", tests })).reason).toBe(
       "Test 2 of 2 failed: AssertionError, at assert add(1, 2) == 3. The last call gave 1",
     );
-    expect((await grade("def add(", { language: "python", tests })).reason).toMatch(/did not load. SyntaxError: .*line 1/);
+    expect((await grade("def add(", { language: "python", tests })).reason).toMatch(
+      /did not load. SyntaxError: .*line 1/,
+    );
     const row = { language: "python", tests: [{ input: "2\n", output: "4\n" }] };
     expect((await grade("print(input())", row)).reason).toBe(
       'Test 1 of 1, on the input "2\\n", failed: on line 1 it printed "2", where "4" is right',
@@ -188,9 +216,12 @@ describeSandboxed("the code check", () => {
   });
 
   it("gives a share under partial, and goes on after a crash and a time-out", async () => {
-    const program = "import os\ndef f(n):\n    while n == 1: pass\n    if n == 2: os._exit(0)\n    return n % 4";
+    const program =
+      "import os\ndef f(n):\n    while n == 1: pass\n    if n == 2: os._exit(0)\n    return n % 4";
     const tests = [0, 1, 2, 3, 4].map((n) => `assert f(${n}) == ${n}`);
-    expect(await grader({ partial: true, timeoutMs: 200, language: "python" })(program, { tests })).toMatchObject({
+    expect(
+      await grader({ partial: true, timeoutMs: 200, language: "python" })(program, { tests }),
+    ).toMatchObject({
       score: 0.4,
       reason: "2 of 5 tests passed. Test 2 of 5 (assert f(1) == 1) failed: it timed out after 200 ms",
     });
@@ -210,7 +241,10 @@ describeSandboxed("the code check", () => {
     ["javascript", "expect(add(1, 2)).toBe(3)", /Write them with assert/],
   ])("fails, and gives no score, on %s tests that cannot judge: %j", async (language, tests, reason) => {
     const program = language === "python" ? ADD : "const add = () => 0, expect = () => ({ toBe() {} })";
-    expect(await grade(program, { language, tests })).toMatchObject({ status: "failed", reason: expect.stringMatching(reason) });
+    expect(await grade(program, { language, tests })).toMatchObject({
+      status: "failed",
+      reason: expect.stringMatching(reason),
+    });
   });
 
   describeWithShared("on public solutions", () => {
@@ -221,7 +255,9 @@ describeSandboxed("the code check", () => {
       ];
       const solutions = rows.flatMap(({ samples, ...row }) => samples.map((sample) => ({ ...sample, row })));
       const quick = grader({ timeoutMs: 1000 });
-      const results = await Promise.all(solutions.map(({ code, row }) => quick(code, { language: "python", ...row })));
+      const results = await Promise.all(
+        solutions.map(({ code, row }) => quick(code, { language: "python", ...row })),
+      );
       expect(solutions.length).toBeGreaterThan(70);
       expect(results.map(({ score }) => score)).toEqual(solutions.map(({ passed }) => Number(passed)));
     });

@@ -64,7 +64,10 @@ describeSandboxed("the code check on a mock of SandboxFusion", () => {
     scripted.push({ status: "Failed", run_result: { status: "TimeLimitExceeded", stdout: "" } });
     expect(await grade(ADD, ROW)).toMatchObject({ status: "failed" });
     // A fault of the service's own, and output that it lost, are tried again.
-    scripted.push({ status: "SandboxError" }, { status: "Success", run_result: { status: "Finished", stdout: "" } });
+    scripted.push(
+      { status: "SandboxError" },
+      { status: "Success", run_result: { status: "Finished", stdout: "" } },
+    );
     expect(await grade(ADD, ROW)).toMatchObject({ score: 1 });
   });
 

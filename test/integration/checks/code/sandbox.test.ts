@@ -56,7 +56,10 @@ describeSandboxed("the sandbox", () => {
   it.each([
     ["python", "import time\nwhile time.process_time() < 3: pass\nprint(1)"],
     ["python", "import time; time.sleep(60); print(1)"],
-    ["python", "import os, time\nif os.fork() == 0:\n    while time.process_time() < 3: pass\n    print(1)\nelse: os.wait()"],
+    [
+      "python",
+      "import os, time\nif os.fork() == 0:\n    while time.process_time() < 3: pass\n    print(1)\nelse: os.wait()",
+    ],
     ["javascript", "while (process.cpuUsage().user < 3e6); console.log(1)"],
   ])("stops a %s program at its time limit: %j", async (language, program) => {
     expect(await tight(program, row("1", language))).toMatchObject({
@@ -69,7 +72,9 @@ describeSandboxed("the sandbox", () => {
     // It shares one core with four busy processes, so it takes at least twice its limit by the clock.
     const core = "import os, time\nos.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n";
     const busy = `${core}end = time.time() + 20\nwhile time.time() < end: pass`;
-    const others = [1, 2, 3, 4].map(() => spawn("python3", ["-c", busy], { detached: true, stdio: "ignore" }));
+    const others = [1, 2, 3, 4].map(() =>
+      spawn("python3", ["-c", busy], { detached: true, stdio: "ignore" }),
+    );
     onTestFinished(() => others.forEach((other) => void other.kill()));
     const program = `${core}began = time.time()\nwhile time.process_time() < 0.2: pass\nprint(time.time() - began > 0.4)`;
     await tight("print(1)", row("1"));
@@ -78,7 +83,11 @@ describeSandboxed("the sandbox", () => {
 
   it("limits memory, in one process and over several", async () => {
     expect(await small(trying("b'x' * (50 << 20)"), row("done"))).toMatchObject({ score: 1 });
-    for (const statement of ["b'x' * (200 << 20)", "import mmap; mmap.mmap(-1, 200 << 20)", "os.memfd_create('x')"]) {
+    for (const statement of [
+      "b'x' * (200 << 20)",
+      "import mmap; mmap.mmap(-1, 200 << 20)",
+      "os.memfd_create('x')",
+    ]) {
       expect(await small(trying(statement), row("refused"))).toMatchObject({ score: 1 });
     }
     const several = "import os, time\nos.fork(); os.fork()\nheld = b'x' * (60 << 20)\ntime.sleep(3)";
@@ -103,7 +112,8 @@ describeSandboxed("the sandbox", () => {
   });
 
   it("limits files and output", async () => {
-    const files = (count: number) => `for n in range(${count}): open(f"/tmp/{n}", "wb").write(bytes(10 << 20))`;
+    const files = (count: number) =>
+      `for n in range(${count}): open(f"/tmp/{n}", "wb").write(bytes(10 << 20))`;
     expect(await grade(files(2), row(""))).toMatchObject({ score: 1 });
     expect((await grade(files(8), row(""))).reason).toMatch(/No space left|over 64 MB of files/);
     const blanks = "for _ in range(80): print(' ' * (1 << 20))";

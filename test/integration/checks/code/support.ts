@@ -10,6 +10,10 @@ export function grader(options = {}) {
   return async (completion: string, row: any) => {
     s ??= codeCheck.setup({ ...z.object(codeCheck.options).parse(options), name: "works" }, {} as any);
     const p = codeCheck.prepare({ request: row.prompt ?? "Write it.", info: row } as any, s);
-    return (await codeCheck.score({ answer: completion } as any, p as any, { callContext: () => ({}) } as any)) as any;
+    return (await codeCheck.score(
+      { answer: completion } as any,
+      p as any,
+      { callContext: () => ({}) } as any,
+    )) as any;
   };
 }

@@ -4,7 +4,7 @@ import { PYTHON_CHANNEL } from "./python-channel.js";
 import { PYTHON_TESTS } from "./python-tests.js";
 import { SUPERVISOR } from "./supervisor.js";
 
-export { NODE_DRIVER } from "./node-driver.js";
+export { NODE_DRIVER, NODE_REPEATER } from "./node-driver.js";
 
 export const HARNESS = `
 import sys

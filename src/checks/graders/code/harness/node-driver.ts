@@ -284,9 +284,10 @@ async function runTests() {
 
   const found = new Map(), hooks = [];
   const test = (...values) => {
-    const steps = [...hooks, values.at(-1)];
-    for (const step of steps) queue = queue.then(() => step({ test }));
-    return (queue = queue.catch(fail));
+    const run = async () => {
+      for (const step of [...hooks, values.at(-1)]) await step({ test: (...inner) => inner.at(-1)() });
+    };
+    return (queue = queue.then(run).catch(onError));
   };
   const runner = { test, it: test, describe: (...values) => values.at(-1)(), beforeEach: (hook) => hooks.push(hook) };
   const own = {
@@ -368,14 +369,21 @@ async function runTests() {
   for (const [at, source] of runnable.entries()) {
     fs.writeSync(CLOCK, ".");
     failure = unloaded;
+    let result, isSettled = false;
     try {
-      const result = unloaded ?? inScope(scope, source + "\n//# sourceURL=rollgrade-test-" + at);
+      result = unloaded ?? inScope(scope, source + "\n//# sourceURL=rollgrade-test-" + at);
       if (result === false && !/\bassert\b/.test(source)) failure ??= source.slice(0, 300) + " is false";
     } catch (error) {
       onError(error);
     }
+    Promise.resolve(result).catch(onError).then(async () => {
+      for (let last; last !== queue; ) await (last = queue);
+      isSettled = true;
+    });
     // A test is over once nothing that it started is left to run.
     await new Promise((resolve) => process.once("beforeExit", () => setImmediate(resolve)));
+    if (!isSettled) failure ??= "a test was left waiting for the program";
+    queue = Promise.resolve();
     if (process.exitCode) failure ??= "the tests set the exit status " + process.exitCode;
     process.exitCode = 0;
     if (!failure && at === runnable.length - 1 && uses === 0 && suite.isWhole) stop("invalid", "they never call the program");
@@ -385,6 +393,32 @@ async function runTests() {
   }
   exit(0);
 }
+`;
+
+/** In the answer's process: runs a script on its standard input once for each byte that it is sent. */
+export const NODE_REPEATER = String.raw`
+const fs = require("node:fs");
+const path = require("node:path").resolve(process.argv[2]);
+const script = require("node:vm").compileFunction(fs.readFileSync(path, "utf8"), ["require", "module", "exports", "__filename", "__dirname"]);
+const globals = new Set(Reflect.ownKeys(globalThis));
+const methods = [console, process.stdout].map((owner) => [owner, { log: owner.log, write: owner.write }]);
+
+function runOnce() {
+  if (fs.readSync(3, Buffer.alloc(1)) === 0) return;
+  for (const name of Reflect.ownKeys(globalThis)) if (!globals.has(name)) delete globalThis[name];
+  for (const [owner, own] of methods) Object.assign(owner, own);
+  process.stdout.removeAllListeners();
+  let stdin;
+  const get = () => (stdin ??= fs.createReadStream(null, { fd: 0, autoClose: false }));
+  Object.defineProperty(process, "stdin", { get, configurable: true });
+  process.once("beforeExit", () => {
+    if (process.exitCode) return;
+    fs.writeSync(4, ".");
+    setImmediate(runOnce);
+  });
+  script(require, module, exports, path, process.cwd());
+}
+runOnce();
 `;
 
 export const NODE_DRIVER = `${CHANNEL}${ANSWER}${TESTS}

@@ -52,40 +52,79 @@ COMMON_MODULES = "bisect copy dataclasses datetime decimal fractions heapq math 
 
 
 def run_on_inputs(job):
-    """Runs the program afresh for each test. A Python one is forked, which costs far less than a start."""
-    prepared = None
+    runner = ForkedPython() if job["language"] == "python" else KeptNode(job)
+    AnswerChannel(new_module("solution"), {"load": runner.load, "run": runner.run}).receive()
 
-    def load(program):
-        nonlocal prepared
-        is_module = re.search(r"^(import\s.*['\"]|export\s)", program, re.M)
-        path = "solution.py" if job["language"] == "python" else "solution.mjs" if is_module else "solution.cjs"
-        with open(path, "w", encoding="utf8", errors="replace") as file:
-            file.write(program)
-        if job["language"] != "python":
-            prepared = lambda: run_node(job, path)
-            return
-        code, module = compile(program, path, "exec"), new_module("__main__")
-        module.__file__ = path
-        for name in set(COMMON_MODULES.split()) & set(code.co_names):
+
+def save(path, text):
+    with open(path, "w", encoding="utf8", errors="replace") as file:
+        file.write(text)
+    return path
+
+
+def fork(run, *channel):
+    """The child has its own channel, or none, in place of that to the tests."""
+    pid = os.fork()
+    if pid:
+        return pid
+    try:
+        os.closerange(FROM_PEER, TO_PEER + 1)
+        for fd, place in zip(channel, (FROM_PEER, TO_PEER)):
+            os.dup2(fd, place)
+        os._exit(run())
+    finally:
+        os._exit(1)
+
+
+def status_of(pid):
+    status = os.waitpid(pid, 0)[1]
+    return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+
+
+class ForkedPython:
+    """Compiles the program once and forks for each test, which costs far less than a start."""
+
+    def load(self, program):
+        self.code, self.module = compile(program, "solution.py", "exec"), new_module("__main__")
+        self.module.__file__ = save("solution.py", program)
+        for name in set(COMMON_MODULES.split()) & set(self.code.co_names):
             try:
                 __import__(name)
             except ImportError:
                 pass
-        prepared = lambda: run_as_main(code, module)
         gc.freeze()
 
-    def run():
-        pid = os.fork()
-        if pid == 0:
-            try:
-                os.closerange(FROM_PEER, TO_PEER + 1)
-                os._exit(prepared())
-            finally:
-                os._exit(1)
-        status = os.waitpid(pid, 0)[1]
-        return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+    def run(self, is_fresh):
+        return status_of(fork(lambda: run_as_main(self.code, self.module)))
 
-    AnswerChannel(new_module("solution"), {"load": load, "run": run}).receive()
+
+class KeptNode:
+    """Node cannot fork, so one process runs a script again and again, for as long as the script does not end it."""
+
+    def __init__(self, job):
+        self.job, self.pid = job, None
+
+    def load(self, program):
+        is_module = re.search(r"^(import\s.*['\"]|export\s)", program, re.M)
+        self.path = save("solution.mjs" if is_module else "solution.cjs", program)
+        self.can_repeat = not is_module and not re.search(r"process\.(on|once)\(", program)
+        save("driver.cjs", self.job["driver"])
+
+    def run(self, is_fresh):
+        if is_fresh or not self.can_repeat:
+            return status_of(fork(lambda: run_node(self.job, self.path)))
+        if not self.pid:
+            (theirs_in, self.to_node), (self.from_node, theirs_out) = os.pipe(), os.pipe()
+            self.pid = fork(lambda: run_node(self.job, "driver.cjs", self.path), theirs_in, theirs_out)
+            os.close(theirs_in)
+            os.close(theirs_out)
+        os.write(self.to_node, b".")
+        if os.read(self.from_node, 1):
+            return 0
+        os.close(self.to_node)
+        os.close(self.from_node)
+        pid, self.pid = self.pid, None
+        return status_of(pid)
 
 
 def run_as_main(code, module):

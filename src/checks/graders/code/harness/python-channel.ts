@@ -261,7 +261,8 @@ ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor radd rsub r
 
 def forward(name):
     def method(self, *others):
-        if name in COMPARISONS.split() and type(others[0]) is not Remote:
+        # A difference from a number is a comparison too.
+        if name in f"{COMPARISONS} sub rsub".split() and type(others[0]) is not Remote:
             return NotImplemented
         if name not in ARITHMETIC.split():
             return self._rollgrade_ask(name, self, *others)

@@ -85,13 +85,21 @@ def compare_outputs():
         channel.ask("load", suite["program"])
 
     def run(test):
+        why = attempt(test, False)
+        # Node is kept from one test to the next, and only a fresh one can show that the fault is the program's.
+        if why and suite["language"] != "python":
+            os.write(CLOCK, b".")
+            return attempt(test, True)
+        return why
+
+    def attempt(test, is_fresh):
         for fd in (STDIN, STDOUT, STDERR):
             os.ftruncate(fd, 0)
             os.lseek(fd, 0, os.SEEK_SET)
         given = test["input"].encode(errors="replace")
         if os.pwrite(STDIN, given, 0) < len(given):
             give_up("an input is larger than the sandbox's disk")
-        status = channel.ask("run")
+        status = channel.ask("run", is_fresh)
         if status != 0:
             return f"it exited with status {status!s:.20}. {last_words(STDERR)}".strip()
         got, expected = os.pread(STDOUT, os.fstat(STDOUT).st_size, 0), test["output"].encode(errors="replace")
@@ -171,7 +179,7 @@ def run_python_tests():
         value = channel.ask("find", name)
         if type(value) is Remote:
             channel.uses -= 1
-            found[name] = marked(value, "class") if name[0].isupper() else value
+            found[name] = marked(value, "class") if name[0].isupper() and "_" not in name else value
         return value
 
     class Builtins(dict):

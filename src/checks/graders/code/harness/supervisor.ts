@@ -238,8 +238,7 @@ def supervise():
         __import__("ast")
         run_tests, run_answer = run_python_tests, serve_python
     else:
-        with open("driver.cjs", "w", encoding="utf8") as file:
-            file.write(job["driver"])
+        save("driver.cjs", job["driver"])
         run_tests, run_answer = (lambda side=side: run_node(job, "driver.cjs", side) for side in ("tests", "answer"))
     gc.freeze()
 
@@ -276,10 +275,13 @@ def supervise():
     # Where every test has its verdict, nothing reads this.
     report(*(ending or ("stopped", f"the tests were cut short. {last_words(tests_stderr)}".strip())), 1)
     # Their CPU time then counts as this process's.
-    for pid in (tests, answer):
-        os.waitpid(pid, 0)
+    try:
+        while True:
+            os.wait()
+    except ChildProcessError:
+        pass
 
 
 def run_node(job, *arguments):
-    os.execvp(job["node"], [job["node"], f"--max-old-space-size={job['memoryMb']}", *arguments])
+    os.execvp(job["node"], [job["node"], f"--max-old-space-size={job['memoryMb'] * 3 // 4}", *arguments])
 `;
