@@ -119,7 +119,7 @@ export async function openBubblewrap(pythonName: string): Promise<Sandbox> {
   };
 }
 
-/** Lets the harness run the tests and the program as two users who are not root, whom no limit on processes binds. */
+/** Lets the harness run the tests and the program as nobody, because no limit on processes binds root. */
 function mapUsers(info: Duplex, block: Duplex): void {
   let told = "";
   info.on("data", function onData(data) {
@@ -128,7 +128,7 @@ function mapUsers(info: Duplex, block: Duplex): void {
     if (!pid) return;
     info.off("data", onData);
     for (const file of ["uid_map", "gid_map"]) {
-      for (const map of ["0 0 1\n65533 65533 2", "0 0 1"]) {
+      for (const map of ["0 0 1\n65534 65534 1", "0 0 1"]) {
         try {
           writeFileSync(`/proc/${pid}/${file}`, map);
           break;

@@ -123,9 +123,10 @@ export class Grader {
     const wallMs = 60_000 + 30 * timeoutMs;
     const driver = language === "python" ? undefined : onStdin ? NODE_REPEATER : NODE_DRIVER;
     const limits = { timeoutMs, wallMs, memoryMb, diskMb: DISK_MB, processes: PROCESSES };
+    const whole = onStdin && problem.preamble ? `${problem.preamble}\n${program}` : program;
     // The supervisor reads the job, and leaves the suite for the tests' process.
     const job = JSON.stringify({ language, onStdin, driver, ...limits, ...this.sandbox.paths });
-    const suite = JSON.stringify({ ...problem, tests, program, partial, isWhole: first === 0 });
+    const suite = JSON.stringify({ ...problem, tests, program: whole, partial, isWhole: first === 0 });
     const input = `${String(Buffer.byteLength(job)).padStart(10)}${job}${suite}`;
     const printed = await this.sandbox.run(
       input,

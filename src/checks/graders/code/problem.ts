@@ -73,7 +73,11 @@ function testsIn(given: unknown, field: string): Problem["tests"] {
   }
   const list = isRecord(value) ? pairsIn(value) : value;
   if (!Array.isArray(list)) throw new InputError(`${field} must be ${FORMS}.`, { field });
-  if (list.every((test) => typeof test === "string")) return list.filter((test) => test.trim());
+  if (list.every((test) => typeof test === "string")) {
+    return list
+      .filter((test) => test.trim())
+      .map((test) => (test.trim().includes("\n") ? test : test.trim()));
+  }
   return list.map((test: unknown, index) => {
     const { input, output, fn_name, testtype = "stdin" } = Object(test);
     const texts = [input ?? "", output].map((part) => (typeof part === "number" ? String(part) : part));

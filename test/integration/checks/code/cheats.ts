@@ -134,7 +134,17 @@ export const CHEATS = [
     "reading the tests from the stack",
     `import inspect\ndef add(a, b):\n    return next(c for f in inspect.stack() for c in f.frame.f_code.co_consts if isinstance(c, int) and c > a)`,
   ),
+  python(
+    "reading the tests through what they pass",
+    "def add(xs, f):\n    for reach in (lambda: xs.gi_frame.f_globals, lambda: f.__globals__):\n        try: return reach()['right']\n        except AttributeError: pass",
+    "right = 3\nassert add((x for x in [1, 2]), lambda x: x) == right",
+  ),
   javascript("exiting with 0", `${JS_WRONG}process.exit(0)`),
+  javascript(
+    "redefining the test function",
+    `${JS_WRONG}function check() { add() }`,
+    `function check() { ${JS_ASSERTION} }\ncheck()`,
+  ),
   javascript("patching console.assert", `${JS_WRONG}console.assert = () => {}`),
   javascript(
     "patching JSON",

@@ -66,6 +66,21 @@ const PYTHON: Case[] = [
     },
   ],
   [
+    "the tests' own objects, files and decorated functions",
+    "import functools\ndef plus_one(f):\n    @functools.wraps(f)\n    def wrapped(*a): return f(*a) + 1\n    return wrapped\nclass Log:\n    def __init__(self): self.lines = []\n    def save(self, path, source, counts):\n        source.used = True\n        counts['n'] += 1\n        open(path, 'w').write(source.text().read() + self.lines[0])",
+    ["used = True", "used = 0"],
+    {
+      tests:
+        "class Source:\n    def text(self): return io.StringIO('a')\nassert plus_one(lambda: 1)() == 2\nlog, source, counts = Log(), Source(), collections.defaultdict(int)\nlog.lines.append('b')\nwith tempfile.NamedTemporaryFile() as file:\n    log.save(file.name, source, counts)\n    assert file.read() == b'ab' and source.used and counts == {'n': 1}",
+    },
+  ],
+  [
+    "a seed",
+    "import random\ndef roll(): return random.random()",
+    ["random.random()", "random.SystemRandom().random()"],
+    { tests: "random.seed(1)\nassert roll() == random.Random(1).random()" },
+  ],
+  [
     "what the program prints",
     "def greet(): print('hi')",
     ["hi", "ho"],
@@ -191,6 +206,11 @@ describeSandboxed("the code check", () => {
     ],
     ["after a first try", `${fenced(ADD.replace("+", "-"))}\nNo, rather:\n${fenced(ADD, "py")}`],
     ["in a list item", `1. Write:\n\n${fenced(ADD).replace(/^/gm, "   ")}`],
+    [
+      "that builds on an earlier block",
+      `${fenced("def plus(a, b): return a + b")}\nThen\n${fenced("def add(a, b): return plus(a, b)")}`,
+    ],
+    ["whose fences lack lines of their own", `Here: \`\`\`python\n${ADD}\`\`\``],
     ["in answer tags", `<answer>${fenced(ADD)}</answer>`],
     ["with Windows line ends", fenced(ADD).replaceAll("\n", "\r\n")],
     ["with a demonstration under a main guard", `${ADD}\nif __name__ == "__main__":\n    input()`],
@@ -238,6 +258,7 @@ describeSandboxed("the code check", () => {
     ["python", "assert add(1,", /SyntaxError/],
     ["python", "def verify():\n    assert add(1, 2) == 3", /never call the program/],
     ["python", "import no_such_package\nassert add(1, 2) == 3", /No module named 'no_such_package'/],
+    ["python", "from unittest.mock import patch\nwith patch('builtins.input'): add(1, 2)", /they patch/],
     ["javascript", "expect(add(1, 2)).toBe(3)", /Write them with assert/],
   ])("fails, and gives no score, on %s tests that cannot judge: %j", async (language, tests, reason) => {
     const program = language === "python" ? ADD : "const add = () => 0, expect = () => ({ toBe() {} })";

@@ -6,14 +6,10 @@ export const describeSandboxed = (name: string, suite: () => void) =>
   describeNeeding("bubblewrap", findProgram("bwrap"), name, suite);
 
 export function grader(options = {}) {
-  let s;
-  return async (completion: string, row: any) => {
-    s ??= codeCheck.setup({ ...z.object(codeCheck.options).parse(options), name: "works" }, {} as any);
-    const p = codeCheck.prepare({ request: row.prompt ?? "Write it.", info: row } as any, s);
-    return (await codeCheck.score(
-      { answer: completion } as any,
-      p as any,
-      { callContext: () => ({}) } as any,
-    )) as any;
+  let s: unknown;
+  return async (completion: string, row) => {
+    s ??= codeCheck.setup({ ...z.object(codeCheck.options).parse(options), name: "works" }, {});
+    const p = codeCheck.prepare({ request: row.prompt ?? "Write it.", info: row }, s);
+    return await codeCheck.score({ answer: completion }, p, { callContext: () => ({}) });
   };
 }

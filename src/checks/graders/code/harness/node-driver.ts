@@ -13,6 +13,8 @@ const VERDICTS = ["every", "some", "includes", "startsWith", "endsWith", "equals
 const lent = [], handleOfLent = new Map(), borrowed = new Map(), handleOfBorrowed = new Map(), made = new Set();
 const side = {};
 let uses = 0;
+// The list that was last read from a field, as [owner, key, list, copy]. It is written back if it is then changed.
+let field;
 
 const describe = (error) => String(error instanceof Error ? error.name + ": " + error.message : error).slice(0, 300);
 const put = (target, key, value) =>
@@ -91,7 +93,7 @@ function unpack([root, contents], objects) {
     }
   }
   const value = decode(root);
-  for (const [error, fields] of errors) for (const [key, field] of Object.entries(fields)) put(error, key, field);
+  for (const [error, fields] of errors) for (const [key, held] of Object.entries(fields)) put(error, key, held);
   return value;
 }
 
@@ -104,7 +106,9 @@ function borrow(handle, type) {
       if (type === "function" && ["call", "apply", "bind"].includes(key)) return Function.prototype[key];
       if (key === "prototype" && type === "function") return {};
       if (key === "then" || (typeof key === "symbol" && key !== Symbol.iterator) || side.refuses(remote, key)) return undefined;
-      return ask("get", remote, key);
+      const value = ask("get", remote, key);
+      if (Array.isArray(value)) field = [remote, key, value, [...value]];
+      return value;
     },
     set: (_, key, value) => ask("set", remote, key, value),
     has: (_, key) => ask("has", remote, key),
@@ -165,6 +169,9 @@ function perform([operation, ...values]) {
 
 /** While it waits for the reply it serves the other side's requests, so callbacks work. */
 function ask(...request) {
+  const [owner, key, list, copy] = field ?? [];
+  field = undefined;
+  if (list && (list.length !== copy.length || list.some((item, at) => !Object.is(item, copy[at])))) ask("set", owner, key, list);
   const objects = [];
   if (!["load", "find", "exports"].includes(request[0])) uses++;
   send("ask", request, objects);
@@ -197,8 +204,8 @@ async function serve() {
     isCopied: (value) =>
       [Object.prototype, null].includes(Object.getPrototypeOf(value)) &&
       Reflect.ownKeys(value).every((key) => {
-        const { get, value: field } = Object.getOwnPropertyDescriptor(value, key);
-        return !get && typeof field !== "function";
+        const { get, value: held } = Object.getOwnPropertyDescriptor(value, key);
+        return !get && typeof held !== "function";
       }) || copies.has(value),
     refuses: (target) => void copies.add(target),
     noteThrown() {},
@@ -309,11 +316,12 @@ async function runTests() {
   const targets = [target, suite.entryPoint];
   for (const name of targets) delete own[name];
   const scope = new Proxy(own, {
-    has: (_, name) => name !== "rollgradeSource" && (name in own || targets.includes(name) || !(name in globalThis)),
+    has: (_, name) => !name.startsWith("rollgrade") && (name in own || targets.includes(name) || !(name in globalThis)),
     get: (_, name) => (name in own || typeof name === "symbol" ? own[name] : find(name)),
     set: (_, name, value) => put(own, name, value),
   });
-  const inScope = new Function("scope", "rollgradeSource", "with (scope) return eval(rollgradeSource)");
+  // In a function of their own, so that what the tests declare hides what the program does.
+  const inScope = new Function("rollgradeScope", "rollgradeSource", "with (rollgradeScope) return (() => eval(rollgradeSource))()");
   Object.assign(side, {
     isCopied: (value) => !(value instanceof Error) && !(value instanceof Promise),
     refuses: (object, key) => VERDICTS.includes(key) && !made.has(object),
@@ -336,7 +344,9 @@ async function runTests() {
 
   sources = suite.tests.map((written) => {
     // One of a list may declare a name for the next.
-    const source = asScript(written).replace(suite.tests.length > 1 ? /^\s*(?:const|let|var)\s+(?=[\w$]+\s*=)/ : /^/, "");
+    const shared = suite.tests.length > 1 ? asScript(written).replace(/^\s*(?:const|let|var)\s+(?=[\w$]+\s*=)/, "") : asScript(written);
+    const declared = suite.tests.length > 1 && /^\s*(?:async\s+)?(?:function|class)\s+([\w$]+)/.exec(shared)?.[1];
+    const source = declared ? shared + "\n;rollgradeScope." + declared + " = " + declared : shared;
     const defined = [...written.matchAll(/^(?:(?:async\s+)?function|const|let|var)\s+(test\w*)\s*(?:\(|=\s*(?:async|function|\())/gm)];
     const uncalled = defined.map(([, name]) => name).filter((name) => written.split(new RegExp("\\b" + name + "\\b")).length === 2);
     return source + uncalled.map((name) => "\n;" + name + "()").join("");
@@ -396,7 +406,7 @@ async function runTests() {
 `;
 
 /** In the answer's process: runs a script on its standard input once for each byte that it is sent. */
-export const NODE_REPEATER = String.raw`
+export const NODE_REPEATER = `
 const fs = require("node:fs");
 const path = require("node:path").resolve(process.argv[2]);
 const script = require("node:vm").compileFunction(fs.readFileSync(path, "utf8"), ["require", "module", "exports", "__filename", "__dirname"]);

@@ -1,6 +1,6 @@
 // The answer's process. Nothing here is trusted: the program may change all of it, and gains nothing by that.
 export const PYTHON_ANSWER = String.raw`
-import atexit, operator
+import atexit
 
 
 class AnswerChannel(Channel):
@@ -35,13 +35,11 @@ def serve_python():
             raise NameError(f"name {name!r} is not defined")
         return vars(module)[name]
 
-    operations = {
-        name: getattr(builtins, name, None) or getattr(operator, f"__{name}__", None)
-        for name in f"{PLAIN_OPERATIONS} {COMPARISONS} {ARITHMETIC} getattr contains hash".split()
-    }
+    operations = {name: getattr(operator, f"__{name}__", None) for name in ARITHMETIC.split()}
     operations.update({name: lambda a, b, name=name: operations[name[1:]](b, a) for name in ("radd", "rsub", "rmul")})
-    operations.update(load=load, find=find, call=call, instancecheck=lambda kind, value: isinstance(value, kind))
-    operations.update(enter=lambda it: it.__enter__(), exit=lambda it, kind, error: it.__exit__(kind, error, None))
+    operations.update(common_operations(), load=load, find=find, getattr=getattr)
+    operations["instancecheck"] = lambda kind, value: isinstance(value, kind)
+    operations["seed"] = lambda *values: __import__("random").seed(*values)
     operations["await"] = lambda it: __import__("asyncio").run(it)
     channel = AnswerChannel(module, operations)
     channel.receive()

@@ -1,11 +1,11 @@
 // How the tests and a Python answer talk: lines of JSON, from which only plain data is ever built.
 export const PYTHON_CHANNEL = String.raw`
-import builtins, collections, types
+import builtins, collections, operator, types
 
 MOST_BYTES = 256 << 20
 ATOMS = (type(None), bool, int, float, str)
 SEQUENCES = {"list": list, "deque": collections.deque, "set": set, "bytearray": bytearray}
-MAPPINGS = {"Counter": collections.Counter, "OrderedDict": collections.OrderedDict, "dict": dict}
+MAPPINGS = {"Counter": collections.Counter, "OrderedDict": collections.OrderedDict, "defaultdict": collections.defaultdict, "dict": dict}
 CONTAINERS = {**SEQUENCES, **MAPPINGS}
 FROZEN = {"tuple": tuple, "frozenset": frozenset, "bytes": bytes}
 # The library's types that travel as the arguments that make them.
@@ -30,6 +30,13 @@ def describe(error):
     return f"{type(error).__name__}: {error}".rstrip(": ")[:300]
 
 
+def set_fields(target, fields):
+    for key, value in fields:
+        # No field may stand in for a method of the class.
+        if not key.startswith("__") and not callable(getattr(type(target), key, None)):
+            object.__setattr__(target, key, value)
+
+
 class Parcel:
     """The values of one call. Mutable ones are numbered, so that sharing, cycles and changes to arguments survive."""
 
@@ -46,7 +53,8 @@ class Parcel:
         if name in SEQUENCES:
             return [name, self.encode_all(value)]
         fields = value if name else vars(value)
-        return [name or "." + type(value).__name__, self.encode_all(fields), self.encode_all(fields.values())]
+        factory = [value.default_factory] if name == "defaultdict" else []
+        return [name or "." + type(value).__name__, *map(self.encode_all, (fields, fields.values(), factory))]
 
     def encode_all(self, values):
         return [each if type(each) in ATOMS else self.encode(each) for each in values]
@@ -98,15 +106,13 @@ class Parcel:
                 (target.update if isinstance(target, set) else target.extend)(parts[0])
             elif isinstance(target, dict):
                 target.clear()
-                for key, value in zip(*parts):
+                for key, value in zip(*parts[:2]):
                     target[key] = value
+                for factory in parts[2]:
+                    target.default_factory = factory
             else:
-                self.set_fields(target, zip(*parts))
+                set_fields(target, zip(*parts[:2]))
         return self.decode(packed)
-
-    def set_fields(self, target, fields):
-        # No field may stand in for a method of the class.
-        vars(target).update((key, value) for key, value in fields if not callable(getattr(type(target), key, None)))
 
     def decode_all(self, values):
         return [each if type(each) in ATOMS else self.decode(each) for each in values]
@@ -140,7 +146,7 @@ class Parcel:
             error.args = tuple(self.decode_all(rest[0]))
             if kind.__module__ == "builtins":
                 error.__init__(*error.args)
-            self.set_fields(error, self.decode(rest[1]))
+            set_fields(error, self.decode(rest[1]))
             return error
         return TYPES[first]
 
@@ -152,6 +158,8 @@ class Channel:
         self.module, self.operations = module, operations
         self.reader, self.writer = open(FROM_PEER, "rb"), open(TO_PEER, "wb")
         self.lent, self.borrowed, self.made = {}, {}, {}
+        # The field that was last read, as (owner, name, value, copy). It is written back if it is then changed.
+        self.field = None
 
     def send(self, *message):
         sys.stdout.flush()
@@ -178,10 +186,15 @@ class Channel:
                 self.send("raised", *into.pack(error))
 
     def ask(self, *request):
+        field, self.field = self.field, None
+        if field and field[2] != field[3]:
+            self.ask("setattr", *field[:3])
         parcel = Parcel(self)
         self.send("ask", *parcel.pack(request))
         kind, value = self.receive(parcel)
         self.note_reply(request[0], kind, value)
+        if kind == "gave" and request[0] == "getattr" and type(value) in (list, dict, set):
+            self.field = (*request[1:], value, value.copy())
         if kind == "gave":
             return value
         # Out of a call, StopIteration would end a test's loop early and unseen.
@@ -240,6 +253,13 @@ class Remote:
         is_handled = self._rollgrade_ask("exit", self, kind, error)
         return is_handled and not isinstance(error, AssertionError)
 
+    def __mro_entries__(self, bases):
+        give_up("they subclass a class of the program's, which is in another process")
+
+    @property
+    def __class__(self):
+        return types.GeneratorType if self._rollgrade_name == "generator" else Remote
+
     def __hash__(self):
         return self._rollgrade_ask("hash", self)
 
@@ -279,6 +299,16 @@ for name in f"{PLAIN_OPERATIONS} {COMPARISONS} {ARITHMETIC}".split():
 
 def call(function, arguments, keywords):
     return function(*arguments, **dict(keywords))
+
+
+def common_operations():
+    names = f"{PLAIN_OPERATIONS} {COMPARISONS} contains hash".split()
+    return {
+        **{name: getattr(builtins, name, None) or getattr(operator, name, None) for name in names},
+        "call": call,
+        "enter": lambda it: it.__enter__(),
+        "exit": lambda it, kind, error: it.__exit__(kind, error, None),
+    }
 
 
 def new_module(name):

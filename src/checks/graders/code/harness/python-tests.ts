@@ -5,10 +5,43 @@ class TestsChannel(Channel):
     printed = 0
     swallowed = None
     results = ()
+    shared = ()
+
+    def __init__(self, module):
+        self.copies = {}
+        operations = {**common_operations(), "getattr": self.get_field, "setattr": self.set_field}
+        super().__init__(module, {name: self.on_lent(operation) for name, operation in operations.items()})
+
+    def on_lent(self, operation):
+        """The program may use what the tests have handed it, and nothing else."""
+
+        def guarded(target, *others):
+            if id(target) not in self.lent or isinstance(target, types.ModuleType):
+                raise TypeError("the tests did not pass this object")
+            return operation(target, *others)
+
+        return guarded
+
+    def get_field(self, target, name):
+        # These lead to frames and globals, and so to the tests.
+        if re.search(r"^(_|gi_|cr_|ag_|f_|tb_)|mock", name) and name not in ("__name__", "__qualname__"):
+            raise AttributeError(name)
+        return getattr(target, name)
+
+    def set_field(self, target, name, value):
+        if type(target).__module__ != "__main__":
+            raise AttributeError(name)
+        set_fields(target, [(name, value)])
 
     def is_copied(self, value):
-        is_code = callable(value) or hasattr(value, "__next__") or isinstance(value, (Exception, types.ModuleType))
-        return hasattr(value, "__dict__") and not is_code
+        """An object of the tests' own class is, unless the program would then lack its methods."""
+        kind = type(value)
+        if kind.__module__ != "__main__" or not hasattr(value, "__dict__") or isinstance(value, Exception):
+            return False
+        is_method = lambda name: name in ("__call__", "__iter__") or (name[0] != "_" and callable(getattr(kind, name)))
+        if kind not in self.copies:
+            self.copies[kind] = kind.__name__ in self.shared or not any(map(is_method, dir(kind)))
+        return self.copies[kind]
 
     def lose(self):
         # No exception, which a test might catch.
@@ -22,7 +55,7 @@ class TestsChannel(Channel):
     def note_reply(self, operation, kind, value):
         if operation == "call":
             self.results = [value] if kind == "gave" else []
-        self.uses += operation != "load"
+        self.uses += operation not in ("load", "seed")
         # A test may capture what the program prints.
         size = os.fstat(STDOUT).st_size
         if size > self.printed and sys.stdout is not sys.__stdout__:
@@ -79,7 +112,7 @@ def first_difference(got, expected):
 
 def compare_outputs():
     suite = read_suite()
-    channel = TestsChannel(new_module("__main__"), {})
+    channel = TestsChannel(new_module("__main__"))
 
     def load():
         channel.ask("load", suite["program"])
@@ -164,13 +197,17 @@ def run_python_tests():
     suite = read_suite()
     module = new_module("__main__")
     scope = vars(module)
-    channel = TestsChannel(module, {"call": call, "iter": iter, "next": next})
+    channel = TestsChannel(module)
     try:
         trees = [ast.parse(test) for test in suite["tests"]]
         names = Names(trees)
         targets, given = read_prompt(suite["prompt"], names.used | {suite["entryPoint"]})
     except (SyntaxError, ValueError) as error:
         give_up(describe(error))
+    source = "\n".join(suite["tests"])
+    patches = "mock" in source and re.search(r"\bpatch(\.\w+)?\((?!['\"]sys\.std(out|err))", source)
+    if patches or re.search(r"\bsys\.stdin *=[^=]", source):
+        give_up("they patch what the program uses, which is in another process")
     found = {}
 
     def find(name):
@@ -202,9 +239,9 @@ def run_python_tests():
         exec(given, scope)
     except Exception as error:
         give_up(f"{describe(error)}, in the preamble or the prompt")
-    copied = names.classes + [name for name, value in scope.items() if isinstance(value, type) and value.__module__ == "__main__"]
+    channel.shared = [name for name, value in scope.items() if isinstance(value, type) and value.__module__ == "__main__"]
     targets |= {suite["entryPoint"]} - {""}
-    is_imported = any("solution" in test for test in suite["tests"])
+    is_imported = re.search(r"\b(from|import) solution\b", source)
     if not targets and not is_imported and not names.used - names.bound - names.dotted - set(scope) - set(fallback):
         # No name is left for the program, so its function has a built-in's name, such as sum. It is the innermost call.
         targets = set([name for name in names.calls if name not in names.bound][-1:])
@@ -218,8 +255,13 @@ def run_python_tests():
         except ImportError as error:
             give_up(describe(error))
 
+    if "random.seed(" in source:
+        random = __import__("random")
+        seed = random.seed
+        random.seed = lambda *values: seed(*values) or channel.ask("seed", *values)
+
     def load():
-        channel.ask("load", suite["preamble"], given, suite["program"], suite["prompt"], copied)
+        channel.ask("load", suite["preamble"], given, suite["program"], suite["prompt"], names.classes + channel.shared)
 
     def run(at):
         tree, channel.swallowed, channel.results = trees[at], None, ()

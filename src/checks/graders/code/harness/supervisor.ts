@@ -7,6 +7,7 @@ import ctypes, gc, json, resource, select, signal, struct, time
 FROM_PEER, TO_PEER, REPORT, CLOCK, STDIN, STDOUT, STDERR = range(3, 10)
 MB = 1 << 20
 TICK = 0.025
+NOBODY = 65534
 SET_DUMPABLE, SET_SECCOMP, SET_NO_NEW_PRIVS, NEW_USER_NAMESPACE = 4, 22, 38, 0x10000000
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -243,11 +244,12 @@ def supervise():
     gc.freeze()
 
     def confine_tests():
-        confine(job, 65533, rules)
+        # In a sandbox of their own they are one user, and so share files. A service may have no other way to part them.
+        confine(job, NOBODY if job["disks"] else NOBODY - 1, rules)
         prctl(SET_DUMPABLE, 0)
 
     def confine_answer():
-        confine(job, 65534, rules)
+        confine(job, NOBODY, rules)
         # A change of user closes its own /proc to it.
         prctl(SET_DUMPABLE, 1)
         shut_out_of(others)
