@@ -1,6 +1,6 @@
 import { LLMClassifierFromTemplate } from "autoevals";
 import OpenAI from "openai";
-import { STYLE_QUESTIONS } from "../src/checks/style/judged.js";
+import { STYLE_QUESTIONS } from "../src/checks/style/questions.js";
 import {
   type ChatRequest,
   createRubric,

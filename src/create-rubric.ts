@@ -1,29 +1,37 @@
-// Joins the engine, the preset and the checks.
+// Turns a reward's options into a plan, and the plan into a rubric.
 import { resolve } from "node:path";
 import { z } from "zod";
-import { type Check, stepsOfChecks, verdictTagsOf } from "./checks/checks.js";
-import { STYLE_QUESTIONS } from "./checks/style/judged.js";
+import type { FunctionCheck } from "./checks/kinds/function.js";
+import { checksOfPasses, passOptions } from "./checks/passes.js";
+import type { AnyCheckType, CheckOf, StockCheck } from "./checks/registry.js";
+import { RULE_SETS } from "./checks/rule-sets.js";
+import { setUpChecks, useSchema } from "./checks/set-up.js";
 import { styleOptionsSchema } from "./checks/style/options.js";
-import type { Preset } from "./checks/style/preset.js";
-import { STYLE_DISPLAYS, stylePreset } from "./checks/style/preset.js";
-import { toJudge } from "./judge/model-judge.js";
-import type { Judge } from "./judge/types.js";
+import { STYLE_DISPLAYS, type StylePass, stylePreset } from "./checks/style/preset.js";
+import { STYLE_QUESTIONS } from "./checks/style/questions.js";
+import { toJudges } from "./judge/reward-judges.js";
+import type { Check as SetUpCheck } from "./reward/check.js";
 import { type BatchLog, createEngine } from "./reward/engine.js";
 import { engineOptionsSchema } from "./reward/options.js";
-import { plainStep, stepFromGroupRule, stepFromPass } from "./reward/passes.js";
-import type { Plan } from "./reward/plan.js";
-import { checkDistinct, describePlan, makePlan, refuseOption } from "./reward/plan.js";
+import { checkDistinct, describePlan, makePlan, type Plan, refuseOption } from "./reward/plan.js";
 import type { Rubric } from "./reward/rubric.js";
-import type { Step } from "./reward/step.js";
+import type { RolloutInfo } from "./rollout/rollout.js";
 import { nearest, validate } from "./validate.js";
+
+/** A check as plain data, or a function of your own. */
+export type Check<Info = RolloutInfo> = StockCheck | FunctionCheck<Info>;
 
 export const optionsSchema = z
   .strictObject({
     ...engineOptionsSchema.shape,
-    /** `"none"` leaves out the style reward's passes. */
+    /** `"none"` leaves out the style reward's checks. */
     preset: z.enum(["style", "none"]).default("style"),
     ...styleOptionsSchema.shape,
-    checks: z.array(z.custom<Check>(), "expected a list of checks").default([]),
+    use: useSchema.default([]),
+    checks: z.array(z.unknown(), "expected a list of checks").default([]),
+    ...passOptions,
+    /** Names of checks to leave out. */
+    drop: z.array(z.string()).default([]),
     log: z.string().min(1).optional().describe("A folder in which every batch is kept, as a run."),
   })
   .refine(({ budget, prices }) => budget?.cost === undefined || prices !== undefined, {
@@ -31,14 +39,24 @@ export const optionsSchema = z
     message: "a budget in money needs prices: { prompt, completion }",
   });
 
-export type RubricOptions = z.input<typeof optionsSchema>;
+/** `Info` is the type of your examples' columns, and `Use` that of your own check types. */
+export type RubricOptions<Info = RolloutInfo, Use extends AnyCheckType = never> = Omit<
+  z.input<typeof optionsSchema>,
+  "use" | "checks"
+> & { use?: readonly Use[]; checks?: readonly (Check<Info> | NoInfer<CheckOf<Use>>)[] };
 
 const STYLE_OPTIONS = Object.keys(styleOptionsSchema.shape) as (keyof typeof styleOptionsSchema.shape)[];
 
-export function createRubric(options: RubricOptions): Rubric {
+export function createRubric<Info = RolloutInfo, Use extends AnyCheckType = never>(
+  options: RubricOptions<Info, Use> & { preset?: "style" },
+): Rubric<StylePass>;
+export function createRubric<Info = RolloutInfo, Use extends AnyCheckType = never>(
+  options: RubricOptions<Info, Use>,
+): Rubric;
+export function createRubric(options: object): Rubric {
   const { plan, describe } = planFor(options);
-  const log = options?.log === undefined ? undefined : lazyLog(resolve(options.log), describe);
-  return createEngine(plan, describe, log);
+  const { log } = (options ?? {}) as RubricOptions;
+  return createEngine(plan, describe, log === undefined ? undefined : lazyLog(resolve(log), describe));
 }
 
 /** The code for run folders is loaded only by a rubric that keeps one. */
@@ -53,39 +71,33 @@ function lazyLog(dir: string, describe: Rubric["describe"]): BatchLog {
 
 export function planFor(options: RubricOptions): { plan: Plan; describe: Rubric["describe"] } {
   const given = validate(optionsSchema, options ?? {}, "options");
-  const judges = Object.entries(given.judges ?? {}).map(([name, each]) => [
-    name,
-    toJudge(each, `options.judges.${name}`),
-  ]);
-  const settings = {
-    ...given,
-    judge: given.judge && toJudge(given.judge, "options.judge"),
-    judges: Object.fromEntries(judges) as Record<string, Judge>,
-  };
+  const settings = { ...given, ...toJudges(given) };
   const { preset, rules, drop } = settings;
   const stray = preset === "none" && STYLE_OPTIONS.find((name) => options[name] !== undefined);
   if (stray) refuseOption(stray, 'belongs to the style preset; remove it, or remove preset: "none"');
-
-  const own = [
-    ...settings.passes.map(stepFromPass),
-    ...settings.steps.map(plainStep),
-    ...settings.groupRules.map(stepFromGroupRule),
-  ];
-  checkDistinct(
-    "name",
-    own.map(({ name }) => name),
-  );
   const style = Object.fromEntries(STYLE_OPTIONS.map((name) => [name, settings[name]]));
-  const inPreset =
-    preset === "none"
-      ? []
-      : [...Object.keys(STYLE_DISPLAYS)].filter((name) => name !== "correctness" || settings.correctness);
-  own.push(...stepsOfChecks(settings.checks, settings, [...inPreset, ...own.map(({ name }) => name)]));
-  const verdictTags = own.flatMap(({ questions = [] }) => questions.map(({ tag }) => tag));
-  verdictTags.push(...settings.checks.flatMap(verdictTagsOf));
-  const all = preset === "none" ? own : withPreset(stylePreset({ ...style, rules, verdictTags }), own);
 
-  const names = all.map(({ name }) => name);
+  const verdictTags: string[] = [];
+  const reward = { rules, verdictTags };
+  const parts = preset === "none" ? { passes: [], groupRules: [] } : stylePreset({ ...style, rules });
+  // The preset's options are described as they were given.
+  const inPreset = checksOfPasses({ ...parts, steps: [] }, reward).checks.map((check) => ({
+    ...check,
+    described: undefined,
+  }));
+  const { checks: inCode, hasPresetParts, vet } = checksOfPasses(settings, reward);
+  checkDistinct("name", namesOf(inCode));
+  const own = [
+    ...inCode,
+    ...setUpChecks(settings.checks, settings, reward, namesOf([...inPreset, ...inCode])),
+  ];
+  for (const { questions = [], type, settings } of own)
+    verdictTags.push(
+      ...new Set([...questions.map(({ tag }) => tag), ...(type.verdictTags?.(settings) ?? [])]),
+    );
+
+  const all = withReplacements(inPreset, own);
+  const names = namesOf(all);
   const unknown = drop.find((name) => !names.includes(name));
   if (unknown !== undefined)
     refuseOption(
@@ -93,20 +105,24 @@ export function planFor(options: RubricOptions): { plan: Plan; describe: Rubric[
       `there is no pass "${unknown}"; choose from ${names.join(", ")}${nearest(unknown, names)}`,
     );
   const kept = all.filter(({ name }) => !drop.includes(name));
-  if (preset === "none" && kept.length === 0)
-    refuseOption("preset", '"none" leaves nothing to score with; add checks');
+  if (kept.length === 0) refuseOption("preset", `"${preset}" leaves nothing to score with; add checks`);
 
+  // The style preset has its own rule for a response that was cut off.
+  const usualCutOff = preset === "style" || hasPresetParts ? "score" : "least";
+  const { cutOff = usualCutOff } = settings;
   const plan = makePlan({
-    settings,
-    steps: [...kept.filter((step) => !step.apply), ...kept.filter((step) => step.apply)],
+    settings: { ...settings, cutOff },
+    checks: [...kept.filter(({ rule }) => !rule), ...kept.filter(({ rule }) => rule)],
+    keepsLaws: RULE_SETS[rules].keepsLaws,
     otherQuestions: STYLE_QUESTIONS.map(({ name }) => name),
-    knownDisplays: STYLE_DISPLAYS,
-    needsOneStep: preset === "none" || kept.some(({ role }) => role !== "factor"),
+    impliedDisplays: STYLE_DISPLAYS,
+    vet,
   });
   const describe = (): Record<string, unknown> => {
     const description = {
       ...describePlan(plan),
       toolFormat: settings.toolFormat,
+      cutOff: cutOff === usualCutOff ? undefined : cutOff,
       ...(preset === "none" ? { preset } : style),
     };
     return JSON.parse(
@@ -116,22 +132,15 @@ export function planFor(options: RubricOptions): { plan: Plan; describe: Rubric[
   return { plan, describe };
 }
 
-/** A step with the name of one of the preset's takes that one's place, and is shown as that one is. */
-function withPreset({ passes, groupRules }: Preset, own: readonly Step[]): Step[] {
-  const steps = new Map<string, Step>();
-  // The preset's options are described already.
-  for (const step of [...passes.map(stepFromPass), ...groupRules.map(stepFromGroupRule)]) {
-    steps.set(step.name, { ...step, settings: undefined });
+const namesOf = (checks: readonly SetUpCheck[]): string[] => checks.map(({ name }) => name);
+
+/** A check with the name of one of the preset's takes that one's place, and is shown as that one is. */
+function withReplacements(preset: readonly SetUpCheck[], own: readonly SetUpCheck[]): SetUpCheck[] {
+  const checks = new Map(preset.map((check) => [check.name, check]));
+  for (const check of own) {
+    const replaced = checks.get(check.name);
+    const { display, classicStandIn = replaced?.classicStandIn } = check;
+    checks.set(check.name, { ...check, display: { ...replaced?.display, ...display }, classicStandIn });
   }
-  for (const step of own) {
-    const { display, classicStandIn }: Partial<Step> = steps.get(step.name) ?? {
-      display: STYLE_DISPLAYS[step.name],
-    };
-    steps.set(step.name, {
-      ...step,
-      display: step.display ?? display,
-      classicStandIn: step.classicStandIn ?? classicStandIn,
-    });
-  }
-  return [...steps.values()];
+  return [...checks.values()];
 }

@@ -1,10 +1,9 @@
-export type { Check, FunctionCheck } from "./checks/checks.js";
-export type { CheckScore } from "./checks/kinds/function.js";
+export { z } from "zod";
+export type { FunctionCheck } from "./checks/kinds/function.js";
 export { offlineJudge } from "./checks/offline/offline-judge.js";
-export { correctnessPass } from "./checks/style/judged.js";
-export { type Preset, type StylePresetOptions, stylePreset } from "./checks/style/preset.js";
-export type { RubricOptions } from "./create-rubric.js";
-export { createRubric } from "./create-rubric.js";
+export type { DetectorPass, GroupRule, JudgePass, Pass, Step } from "./checks/passes.js";
+export { correctnessPass, type Preset, type StylePresetOptions, stylePreset } from "./checks/style/preset.js";
+export { type Check, createRubric, type RubricOptions } from "./create-rubric.js";
 export {
   type Block,
   countWords,
@@ -72,9 +71,20 @@ export {
   withRecording,
 } from "./model/index.js";
 export { type AdvantageOptions, computeAdvantages } from "./reward/advantages.js";
-export { skipped } from "./reward/formula.js";
+export {
+  type CheckContext,
+  type CheckContext as StepContext,
+  type CheckScore,
+  type CheckType,
+  defineCheck,
+  type Example,
+  type Finding,
+  type Finding as StepFinding,
+  missing,
+  type PlannedCall,
+  skipped,
+} from "./reward/check-type.js";
 export { BatchError } from "./reward/ledger.js";
-export type { DetectorPass, GroupRule, JudgePass, Pass } from "./reward/passes.js";
 export type {
   GroupResult,
   PassResult,
@@ -95,7 +105,6 @@ export type {
   Rubric,
   ScoreOptions,
 } from "./reward/rubric.js";
-export type { Finding, PlannedCall, Step, StepContext, StepFinding } from "./reward/step.js";
 export type { Subject, Turn } from "./reward/subject.js";
 export { loadRubric } from "./reward-file.js";
 export type { ExampleId, Message, Rollout, RolloutInfo } from "./rollout/rollout.js";

@@ -1,6 +1,6 @@
 // Reads a reward file: the options of createRubric as YAML, as JSON, or as a module's default export.
 import { readFile } from "node:fs/promises";
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { createRubric, type RubricOptions } from "./create-rubric.js";
 import { InputError, messageOf } from "./errors.js";
@@ -34,7 +34,7 @@ export async function readRewardFile(path: string): Promise<RewardFile> {
   if (!isRecord(content))
     throw new InputError(`${path}: expected an object of rubric options, such as { "rules": "standard" }`);
   const { $schema, ...options } = content;
-  return {
+  const file: RewardFile = {
     options,
     async explaining(work) {
       try {
@@ -49,6 +49,37 @@ export async function readRewardFile(path: string): Promise<RewardFile> {
       }
     },
   };
+  const { use } = options;
+  if (use !== undefined) options.use = await file.explaining(() => typesIn([use].flat(), path));
+  return file;
+}
+
+/** The check types of the modules that a reward file names, by a path from that file or by a package's name. */
+async function typesIn(modules: readonly unknown[], path: string): Promise<unknown[]> {
+  const types = modules.map(async (name, at) => {
+    if (typeof name !== "string") return name;
+    const field = `options.use[${at}]`;
+    const exported = await importFrom(name, resolve(path)).catch((cause: unknown) => {
+      const cure =
+        "Give a path from the reward file, such as ./checks.mjs, or a package that is installed beside it";
+      throw new InputError(`${field}: cannot load "${name}": ${messageOf(cause).split("\n")[0]}. ${cure}`, {
+        field,
+      });
+    });
+    if (exported.default === undefined)
+      throw new InputError(
+        `${field}: "${name}" must export a check type, or a list of them, as its default`,
+        { field },
+      );
+    // A CommonJS build of an ES module keeps its default one level down.
+    return Object(exported.default).__esModule ? Object(exported.default).default : exported.default;
+  });
+  return (await Promise.all(types)).flat();
+}
+
+async function importFrom(name: string, file: string): Promise<{ default?: unknown }> {
+  const { resolve: locate } = await import("import-meta-resolve");
+  return import(isAbsolute(name) ? pathToFileURL(name).href : locate(name, pathToFileURL(file).href));
 }
 
 function decode(bytes: Buffer): string {

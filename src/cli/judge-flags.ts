@@ -105,7 +105,7 @@ export function addJudgeFlags(command: Command): Command {
     )
     .option("--exhaustive", "make even the judge calls that cannot change a reward")
     .option("--reasoning <format>", "how the policy marks its reasoning, such as deepseek-r1 or none")
-    .addOption(choice("--advantage <name>", "estimator (default: grpo)", ["grpo", "dr-grpo", "rloo"]))
+    .addOption(choice("--advantage <name>", "estimator (default: grpo)", ["grpo", "dr-grpo", "rloo", "gdpo"]))
     .option("--on-unscored <what>", "null (default), throw, mean, classic or a number", unscoredPolicy)
     .option("--max-unscored-share <share>", "fail if more than this share is unscored", share)
     .option("--config <file>", "a reward file: YAML, JSON or a JavaScript module; flags win")
@@ -173,15 +173,23 @@ export function withCache(
   fallback: CacheStore | string | undefined,
 ): object {
   const cached = (each: unknown): unknown =>
-    isRecord(each) && !("ask" in each) ? { ...each, cache: flag ?? each.cache ?? fallback } : each;
+    isRecord(each) && !("ask" in each)
+      ? { ...each, cache: flag ?? (each.cache === true ? (fallback ?? true) : (each.cache ?? fallback)) }
+      : each;
   return given({
     judges: isRecord(judges)
       ? Object.fromEntries(Object.entries(judges).map(([name, each]) => [name, cached(each)]))
       : judges,
     checks: Array.isArray(checks)
-      ? checks.map((check) => (check?.type === "http" ? cached(check) : check))
+      ? checks.map((check) => (takesCache(check) ? cached(check) : check))
       : checks,
   });
+}
+
+/** An endpoint's replies are kept unless it says no, and any other check's scores only if it says so. */
+function takesCache(check: unknown): boolean {
+  const { type, cache } = Object(check);
+  return cache === undefined ? type === "http" || type === "rewardModel" : cache !== false;
 }
 
 async function judgeFromFlags(
@@ -189,7 +197,7 @@ async function judgeFromFlags(
   own: RubricOptions,
   extras: RubricExtras,
 ): Promise<RubricOptions["judge"]> {
-  const { asksTheJudge } = await import("../checks/checks.js");
+  const { asksTheJudge } = await import("../checks/set-up.js");
   const { openaiJudgeOptionsShape } = await import("../judge/model-judge.js");
   const config: unknown = own.judge;
   const { offlineJudge, openaiJudge } = await import("../index.js");
@@ -200,7 +208,7 @@ async function judgeFromFlags(
   }
 
   const options: Partial<OpenaiJudgeOptions> = {
-    ...(isJudge ? {} : config),
+    ...(isJudge ? {} : withKeysOnlyFor(flags.judgeUrl, config)),
     ...given({
       baseURL: flags.judgeUrl,
       model: flags.judgeModel,
@@ -226,7 +234,8 @@ async function judgeFromFlags(
     }
     if (extras.fallbackJudge) return extras.fallbackJudge;
     if (flags.reuse ?? own.reuse) return NO_JUDGE;
-    if (Array.isArray(own.checks) && own.checks.some(asksTheJudge)) return undefined;
+    if (Array.isArray(own.checks) && own.checks.some((check) => asksTheJudge(check, own.use)))
+      return undefined;
     if (own.preset === "none" && !own.passes && !own.steps) return undefined;
     say(OFFLINE_NOTICE);
     return offlineJudge();
@@ -236,6 +245,15 @@ async function judgeFromFlags(
   // A mistake in a flag is not the file's.
   openaiJudge(all);
   return all;
+}
+
+/** The file's key and headers were given for the file's address, and must not follow a flag to another. */
+function withKeysOnlyFor(addresses: string[] | undefined, judge: unknown): object {
+  const { apiKey, apiKeyEnv, headers, ...rest } = Object(judge);
+  const originOf = (address: unknown): unknown =>
+    URL.canParse(String(address)) ? new URL(String(address)).origin : address;
+  const own = [rest.baseURL ?? addresses].flat().map(originOf);
+  return (addresses ?? []).every((address) => own.includes(originOf(address))) ? Object(judge) : rest;
 }
 
 /** Without the flags that were not given, so that they hide nothing in the config file. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import type { DetectorPass } from "../checks/passes.js";
 import { readRows } from "../data/rows.js";
-import type { DetectorPass } from "../reward/passes.js";
 import { validate } from "../validate.js";
 import type { GlitchFinder, GlitchMatch } from "./glitch-tokens.js";
 

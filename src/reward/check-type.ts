@@ -6,13 +6,10 @@ import type { Json } from "../json.js";
 import type { FailureKind, Question, Verdict } from "../judge/types.js";
 import type { CallContext } from "../model/types.js";
 import type { Rollout, RolloutInfo } from "../rollout/rollout.js";
-import type { PassResult, RolloutScore, StepDisplay } from "./results.js";
+import type { PassResult, Range, RolloutScore, StepDisplay } from "./results.js";
 import type { Subject } from "./subject.js";
 
-export interface Range {
-  min: number;
-  max: number;
-}
+export type { Range };
 
 /** What was asked, without any response. */
 export interface Example {
@@ -21,6 +18,8 @@ export interface Example {
   request: string;
   /** The row's `info` and its other columns. */
   info: RolloutInfo;
+  /** The same without the columns, of which one named `length` or `allow` may mean anything. */
+  infoAlone: RolloutInfo;
 }
 
 /** A score with its evidence, or why there is none. Spans index `subject.answer`. */
@@ -65,6 +64,12 @@ export interface PlannedCall {
   about: Subject | readonly Subject[];
 }
 
+/** A call that puts questions to a judge. */
+export type Call = Required<PlannedCall>;
+
+export const subjectsOf = (about: PlannedCall["about"]): readonly Subject[] =>
+  Array.isArray(about) ? about : [about as Subject];
+
 /** What `setup` gets besides the type's own options. */
 export interface Placement {
   name: string;
@@ -79,7 +84,7 @@ export interface RewardFacts {
   verdictTags: readonly string[];
 }
 
-type OptionsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>> & Placement;
+type OptionsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>> & Omit<Placement, keyof Shape>;
 type Each<Settings, Value> = Value | ((settings: Settings) => Value | undefined);
 
 /**
@@ -129,7 +134,7 @@ export interface CheckType<
   /** The calls that it makes if none fails, for `estimate`. By default it asks `questions` about each subject. */
   calls?(subjects: Subject[], prepared: Prepared): PlannedCall[];
   /** The scores that it can give, if narrower than 0 to 1. A failure is worth no less and no more. */
-  range?(subject: Subject, prepared: Prepared): Range;
+  range?(subject: Subject, prepared: Prepared): PassResult["range"];
   /** The multiplier that `onUnscored: "classic"` takes for a failure. By default 0. */
   classicStandIn?(failure: FailureKind | undefined, expect: "answer" | "refuse", settings: Settings): number;
 
@@ -140,7 +145,7 @@ export interface CheckType<
   /** How the report, the audit and the metrics present it. */
   display?: Each<Settings, StepDisplay>;
   /** All that can change its score, with no keys. By default its options. A stored run resumes only under an equal one. */
-  describe?(settings: Settings): Json | undefined;
+  describe?(settings: Settings, options: Record<string, Json>): Json | undefined;
 }
 
 export interface GroupStepRule<Prepared = unknown> {

@@ -1,22 +1,22 @@
-// Makes a rubric of a plan. It knows no step by name.
+// Makes a rubric of a plan: it reads rows, hands groups to the scheduler and the group step, and keeps the account.
 import { InputError, RollgradeError, type Warning } from "../errors.js";
 import type { CallEstimate } from "../judge/types.js";
 import { createPause, withOwnSignal } from "../model/abort.js";
 import { costOf } from "../model/budget.js";
 import { readRollout } from "../rollout/read-row.js";
-import type { RolloutInput } from "../rollout/rollout.js";
-import { groupIndices, type Rollout, rolloutSchema, stepOf } from "../rollout/rollout.js";
+import { groupIndices, type Rollout, type RolloutInput, rolloutSchema, stepOf } from "../rollout/rollout.js";
 import { under, validate } from "../validate.js";
-import { describeGroup, groupStep } from "./group-step.js";
-import type { LedgerOptions } from "./ledger.js";
-import { batchError, faultIn, Ledger } from "./ledger.js";
+import { readsWholeGroup } from "./check.js";
+import { rangeOf } from "./formula.js";
+import { groupStep } from "./group-step.js";
+import { describeGroup } from "./group-summary.js";
+import { batchError, faultIn, Ledger, type LedgerOptions } from "./ledger.js";
 import type { Plan } from "./plan.js";
+import { type Entry, Preparer } from "./prepare.js";
 import type { RolloutResult, RolloutScore, ScoreOutput } from "./results.js";
 import type { GroupStepOptions, MembersOptions, Rubric } from "./rubric.js";
-import { StepRunner } from "./run-steps.js";
-import { readsWholeGroup } from "./step.js";
-import type { Scorer } from "./stream.js";
-import { type FinishedGroup, outputOf, scoreStream, withoutLimits } from "./stream.js";
+import { Scheduler } from "./scheduler.js";
+import { asCompleted, outputOf } from "./stream.js";
 
 /** Where `score` keeps its batches. */
 export interface BatchLog {
@@ -28,18 +28,18 @@ export interface BatchLog {
 }
 
 export function createEngine(plan: Plan, describe: Rubric["describe"], batchLog?: BatchLog): Rubric {
-  const { settings, steps, displays } = plan;
-  const runner = new StepRunner(plan);
-  const readsGroups = steps.some(readsWholeGroup);
+  const { settings, checks, displays } = plan;
+  const scheduler = new Scheduler(plan);
+  const readsGroups = checks.some(readsWholeGroup);
+  const onlyChecking = new Preparer(checks, false);
 
-  function checked(rollout: Rollout): Rollout {
-    validate(rolloutSchema, rollout, "");
-    for (const step of steps) step.check?.(rollout);
-    return rollout;
-  }
-
-  const read = (row: unknown, label = "rollout"): Rollout =>
-    under(label, () => {
+  function entryOf(row: unknown, label = "rollout", preparer = new Preparer(checks)): Entry {
+    const checked = (rollout: Rollout): Entry => {
+      validate(rolloutSchema, rollout, "");
+      plan.vet?.(rollout);
+      return preparer.entryOf(rollout);
+    };
+    return under(label, () => {
       const rollout = readRollout(row);
       try {
         return checked(rollout);
@@ -49,33 +49,33 @@ export function createEngine(plan: Plan, describe: Rubric["describe"], batchLog?
         return checked(readRollout(row, [error]));
       }
     });
+  }
 
-  const readAt = (row: unknown, index: number): Rollout => read(row, `rollouts[${index}]`);
+  /** A whole batch is read first, so that a bad rollout is found before a call is paid for. */
+  function* entriesOf(rollouts: readonly unknown[]): Generator<Entry> {
+    if (!Array.isArray(rollouts)) throw new InputError("rollouts: expected an array", { field: "rollouts" });
+    const preparer = new Preparer(checks);
+    for (const [index, row] of rollouts.entries()) yield entryOf(row, `rollouts[${index}]`, preparer);
+  }
 
-  /** Checks the whole batch first, so that a bad rollout is found before a call is paid for. */
-  const checkedGroups = (rollouts: readonly RolloutInput[]) => groupsOf(arrayOf(rollouts).map(readAt));
-
-  /** The per-rollout step for one checked group. */
-  async function scoreOneGroup(
-    rollouts: readonly Rollout[],
-    options: MembersOptions,
-  ): Promise<RolloutScore[]> {
+  /** The per-rollout step for one group. */
+  async function scoreOneGroup(entries: readonly Entry[], options: MembersOptions): Promise<RolloutScore[]> {
     const { sample, via, groupRules, earlier, onScore } = options;
     const signal = options.signal as AbortSignal;
     const isWhole = groupRules !== false;
-    const scores = new Array<RolloutScore>(rollouts.length);
+    const scores = new Array<RolloutScore>(entries.length);
     const deliver = (score: RolloutScore, position: number): void => {
       scores[position] = score;
       if (!signal.aborted) onScore?.(score);
     };
-    const isKnown = !(readsGroups && isWhole) && rollouts.every((_, at) => earlier?.[at]);
+    const isKnown = !(readsGroups && isWhole) && entries.every((_, at) => earlier?.[at]);
     if (isKnown) (earlier as RolloutScore[]).forEach(deliver);
     else if (via) {
-      const remote = await via([...rollouts], signal, { sample, groupRules, earlier });
-      if (remote.length !== rollouts.length)
+      const remote = await via(rolloutsOf(entries), signal, { sample, groupRules, earlier });
+      if (remote.length !== entries.length)
         throw new RollgradeError("via must give one score for each rollout.");
       remote.forEach(deliver);
-    } else await runner.score({ rollouts, isWhole, earlier }, { signal, sample }, deliver);
+    } else await scheduler.score({ entries, isWhole, earlier }, { signal, sample }, deliver);
     return scores;
   }
 
@@ -83,7 +83,7 @@ export function createEngine(plan: Plan, describe: Rubric["describe"], batchLog?
     rollouts: readonly RolloutInput[],
     options: MembersOptions = {},
   ): Promise<RolloutScore[]> {
-    const groups = checkedGroups(rollouts);
+    const groups = groupsOf([...entriesOf(rollouts)]);
     const { earlier, onProgress } = options;
     const progress = onProgress && new Ledger({ displays, total: rollouts.length, onProgress });
     const onScore = (score: RolloutScore): void => {
@@ -93,89 +93,96 @@ export function createEngine(plan: Plan, describe: Rubric["describe"], batchLog?
     const scores = new Array<RolloutScore>(rollouts.length);
     await withOwnSignal(options.signal, (signal) =>
       Promise.all(
-        groups.map(async ({ rollouts: members, indices }) => {
-          const own = await scoreOneGroup(members, {
-            ...options,
-            signal,
-            onScore,
-            earlier: earlier && pick(earlier, indices),
-          });
-          for (const [at, index] of indices.entries()) scores[index] = own[at] as RolloutScore;
+        groups.map(async ({ entries, indices }) => {
+          const own = { ...options, signal, onScore, earlier: earlier && pick(earlier, indices) };
+          for (const [at, score] of (await scoreOneGroup(entries, own)).entries())
+            scores[indices[at] as number] = score;
         }),
       ),
     );
     return scores;
   }
 
-  function finished(scores: readonly RolloutScore[], options: GroupStepOptions) {
-    return groupIndices(scores).map((indices) => {
-      const results = groupStep(pick(scores, indices), indices, plan, options);
-      return { results, indices, group: describeGroup(results, [...results.keys()], displays) };
-    });
+  function finishGroup(scores: readonly RolloutScore[], options: GroupStepOptions = {}, indices?: number[]) {
+    const results = groupStep(scores, indices, plan, options);
+    return { results, indices, group: describeGroup(results, [...results.keys()], displays) };
   }
 
   function ledgerFor(options: GroupStepOptions): LedgerOptions {
     const { onUnscored = settings.onUnscored, maxUnscoredShare = settings.maxUnscoredShare } = options;
-    return { displays, onUnscored, maxUnscoredShare };
+    return { displays, onUnscored, maxUnscoredShare, advantage: settings.advantage };
   }
 
-  function scoreGroups(scores: readonly RolloutScore[], options: GroupStepOptions = {}): ScoreOutput {
-    // The budget is the affair of the step that spends it.
-    const ledger = new Ledger({ ...ledgerFor(options), heedsBudget: false });
-    return ledger.withinLimits(outputOf(finished(scores, options), ledger));
-  }
-
-  return {
+  const rubric: Rubric = {
     rules: settings.rules,
     passes: plan.names,
     displays,
     readsGroups,
-    range: { min: 0, max: 1 },
+    range: rangeOf(plan),
+    weights: Object.fromEntries(plan.terms.map(({ name, weight }) => [name, weight as number])),
     concurrency: settings.concurrency,
     onUnscored: settings.onUnscored,
+    advantage: settings.advantage,
     maxUnscoredShare: settings.maxUnscoredShare,
     ...(batchLog && { log: batchLog.dir }),
+    ready: () => scheduler.ready(),
     async score(rollouts, options = {}) {
       const step = stepOf(options);
       if (step === undefined && options.step != null)
         throw new InputError("step: expected a number or a name", { field: "step" });
+      const withStep = (entry: Entry): Entry =>
+        step === undefined || stepOf(entry.rollout) !== undefined
+          ? entry
+          : { ...entry, rollout: { ...entry.rollout, step } as Rollout, info: { step, ...entry.info } };
       const pause = createPause();
-      const all: Rollout[] = [];
-      for (const [index, rollout] of arrayOf(rollouts).entries()) {
-        const own = readAt(rollout, index);
-        all.push(step === undefined || stepOf(own) !== undefined ? own : ({ ...own, step } as Rollout));
-        if (index % 64 === 63) await pause();
-      }
+      const all: Entry[] = [];
+      for (const entry of entriesOf(rollouts)) if (all.push(withStep(entry)) % 64 === 0) await pause();
       const log = options.log === false || all.length === 0 ? undefined : batchLog;
       if (log) await log.check();
-      const sources = groupsOf(all).map((group) => ({ weight: group.rollouts.length, load: () => group }));
-      const ledger = new Ledger({
-        ...ledgerFor(options),
-        total: rollouts.length,
-        onProgress: options.onProgress,
-      });
-      const scorer = { scoreMembers: scoreOneGroup, scoreGroups } as Scorer;
-      const groups: FinishedGroup[] = [];
-      for await (const group of scoreStream(scorer, sources, { ...options, onScore: ledger.advance }))
-        groups.push(group);
+
+      const { onProgress, sample, via, groupRules, requireNumbers } = options;
+      const ledger = new Ledger({ ...ledgerFor(options), total: all.length, onProgress });
+      const work = async ({ entries, indices }: Members, signal: AbortSignal) => {
+        const scores = await scoreOneGroup(entries, {
+          signal,
+          sample,
+          via,
+          groupRules,
+          onScore: ledger.advance,
+        });
+        return finishGroup(scores, { groupRules, requireNumbers }, indices);
+      };
+      const groups = [];
+      for await (const group of asCompleted(groupsOf(all), work, options)) groups.push(group);
       const output = outputOf(groups, ledger);
-      if (log) output.warnings.push(...(await log.append(all, output.results)));
+      if (log) output.warnings.push(...(await log.append(rolloutsOf(all), output.results)));
       return ledger.withinLimits(output);
     },
     async scoreRollout(row, options = {}) {
-      const rollout = read(row);
+      const entry = entryOf(row);
       const onScore = new Ledger({ displays, total: 1, onProgress: options.onProgress }).advance;
       const work = (signal: AbortSignal) =>
-        scoreOneGroup([rollout], { ...options, signal, onScore, groupRules: false });
-      return unlessFault((await withOwnSignal(options.signal, work))[0] as RolloutScore, { scoreGroups });
+        scoreOneGroup([entry], { ...options, signal, onScore, groupRules: false });
+      return unlessFault((await withOwnSignal(options.signal, work))[0] as RolloutScore, rubric);
     },
     scoreMembers,
-    scoreUnjudged: (row) => runner.unjudged(read(row)),
-    scoreGroups,
-    read,
-    check: (row, label) => void read(row, label),
+    scoreUnjudged: (row) => scheduler.unjudged(entryOf(row)),
+    finishGroup: (scores, options) => {
+      const { results, group } = finishGroup(scores, options);
+      return { results, group };
+    },
+    scoreGroups(scores, options = {}): ScoreOutput {
+      // This step makes no call, so a budget that ran out in the other one is no reason for it to throw.
+      const ledger = new Ledger({ ...ledgerFor(options), heedsBudget: false });
+      const groups = groupIndices(scores).map((indices) =>
+        finishGroup(pick(scores, indices), options, indices),
+      );
+      return ledger.withinLimits(outputOf(groups, ledger));
+    },
+    read: (row, label) => entryOf(row, label, onlyChecking).rollout,
+    check: (row, label) => void entryOf(row, label, onlyChecking),
     estimate(rollouts) {
-      const asks = checkedGroups(rollouts).flatMap((group) => runner.estimate(group.rollouts));
+      const asks = groupsOf([...entriesOf(rollouts)]).flatMap(({ entries }) => scheduler.estimate(entries));
       const sum = (field: keyof CallEstimate): number => asks.reduce((total, ask) => total + ask[field], 0);
       const total = {
         calls: sum("calls"),
@@ -186,22 +193,31 @@ export function createEngine(plan: Plan, describe: Rubric["describe"], batchLog?
     },
     describe,
   };
+  return rubric;
 }
 
 /** Throws the BatchError of a lone score, if it has one. */
-export function unlessFault(score: RolloutScore, scorer: Pick<Rubric, "scoreGroups">): RolloutScore {
+export function unlessFault(
+  score: RolloutScore,
+  rubric: Pick<Rubric, "finishGroup" | "displays">,
+): RolloutScore {
   const fault = faultIn(score);
-  if (fault) throw batchError(fault, withoutLimits(scorer, [score], { groupRules: false }));
-  return score;
+  if (!fault) return score;
+  const finished = { ...rubric.finishGroup([score], { groupRules: false }), indices: [0] };
+  throw batchError(fault, outputOf([finished], new Ledger({ displays: rubric.displays })));
 }
 
-function arrayOf<T>(rollouts: readonly T[]): readonly T[] {
-  if (!Array.isArray(rollouts)) throw new InputError("rollouts: expected an array", { field: "rollouts" });
-  return rollouts;
+interface Members {
+  entries: Entry[];
+  indices: number[];
+  weight: number;
 }
 
-function groupsOf(rollouts: readonly Rollout[]): { rollouts: Rollout[]; indices: number[] }[] {
-  return groupIndices(rollouts).map((indices) => ({ rollouts: pick(rollouts, indices), indices }));
+const rolloutsOf = (entries: readonly Entry[]): Rollout[] => entries.map(({ rollout }) => rollout);
+
+function groupsOf(entries: readonly Entry[]): Members[] {
+  const groups = groupIndices(rolloutsOf(entries));
+  return groups.map((indices) => ({ entries: pick(entries, indices), indices, weight: indices.length }));
 }
 
 function pick<T>(items: readonly T[], indices: readonly number[]): T[] {

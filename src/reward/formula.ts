@@ -1,109 +1,128 @@
-// From what steps give to a reward: the product of the factors, one of which is the weighted mean of the terms.
-import { messageOf } from "../errors.js";
-import { isOwnFault } from "../judge/verdicts.js";
-import type { PassResult, RolloutScore } from "./results.js";
-import type { Step, StepFinding } from "./step.js";
+// The arithmetic of a reward: factors, terms and scales. A check that has no score is taken at one end of its range.
+import type { Check } from "./check.js";
+import { multiplierOf, scaledValue } from "./outcomes.js";
+import type { PassResult, Range } from "./results.js";
 
 export const WEIGHTED = "weighted";
-export const CANNOT_MATTER = "its verdict could not change any reward";
-export const NOT_CHOSEN = "its `when` does not choose this example";
-export const GROUP_STEP_NOT_RUN = "the group step was not run";
-export const SCORED_ALONE = "it needs the whole group, and this rollout was scored alone";
 
-/** The finding of a pass that does not apply. */
-export function skipped(reason: string): PassResult & { multiplier: number } {
-  return { status: "skipped", value: null, multiplier: 1, reason };
+export interface Formula {
+  checks: readonly Check[];
+  /** The checks that have a weight other than 0. */
+  terms: readonly Check[];
+  combine: "mean" | "sum";
 }
 
-/** The results of `count` subjects from what a step gave. Throws on a bad number, which must never reach a reward. */
-export function resultsOf(
-  step: Step,
-  findings: readonly StepFinding[] | undefined,
-  count: number,
-): PassResult[] {
-  if (!Array.isArray(findings) || findings.length !== count) {
-    throw new TypeError("It must return one finding for each member, in order.");
+/** `floor` takes every check at its worst, whatever it scored. */
+export type End = "least" | "most" | "floor";
+
+/** The lowest and highest value in a group, for each check with `scale: "any"`. */
+export type Spreads = ReadonlyMap<string, Range>;
+
+export interface Total {
+  reward: number;
+  /** The terms' mean or sum, before the factors. Undefined if none applies. */
+  weighted?: number;
+  /** Where that lies between the least and the most that it could be, from 0 to 1. */
+  place?: number;
+  parts?: Record<string, number>;
+}
+
+/** Whether it applies, but has no score: it has failed, or was not run. */
+export const isUnknown = ({ status, multiplier, code }: PassResult): boolean =>
+  status === "failed" ? multiplier === null : code === "not-needed";
+
+/** The score that gives the lowest reward, or the highest. */
+export function scoreAt(end: End, { weight = 1 }: Check, { range }: PassResult): number {
+  return (end === "most") === weight >= 0 ? (range?.max ?? 1) : (range?.min ?? 0);
+}
+
+export function totalOf(
+  formula: Formula,
+  passes: Readonly<Record<string, PassResult>>,
+  end: End,
+  spreads?: Spreads,
+): Total {
+  const terms = termsOf(formula, passes, end, spreads);
+  const isSum = formula.combine === "sum";
+  let [sum, lowest, size] = [0, 0, 0];
+  for (const term of terms) [sum, lowest, size] = [sum + term.gives, lowest + term.lowest, size + term.size];
+  const weighted = terms.length === 0 ? undefined : isSum ? sum : Math.min(1, sum / size);
+
+  // In the order of the results, so that a reward is exactly the product of the multipliers that it shows.
+  const last = isSum ? undefined : formula.checks.findLast(({ weight }) => weight !== undefined);
+  let [factor, product] = [1, 1];
+  for (const check of formula.checks) {
+    const pass = passes[check.name] as PassResult;
+    if (check === last) product *= weighted ?? 1;
+    if (check.weight !== undefined) continue;
+    const multiplier = isUnknown(pass)
+      ? multiplierOf(scoreAt(end, check, pass), check.floor)
+      : pass.multiplier;
+    factor *= multiplier as number;
+    product *= multiplier as number;
   }
-  return findings.map((finding) => resultOf(step, finding));
+  if (end === "floor") factor = product = 0;
+  if (weighted === undefined) return { reward: isSum ? 0 : product };
+
+  const shrunk = (value: number, least: number): number =>
+    factor === 1 ? value : least + factor * (value - least);
+  const parts: Record<string, number> = {};
+  for (const term of terms) parts[term.name] = shrunk(term.gives, term.lowest) / (isSum ? 1 : size) + 0;
+  if (!isSum) return { reward: product, weighted, place: weighted, parts };
+  const place = size === 0 ? 0.5 : Math.max(0, Math.min(1, (sum - lowest) / size));
+  return { reward: shrunk(sum, lowest) + 0, weighted, place, parts };
 }
 
-function resultOf({ role }: Step, finding: Partial<PassResult> | undefined): PassResult {
-  if (finding?.status === "failed") return { value: null, ...finding, status: "failed", multiplier: null };
-  const isSkipped = finding?.status === "skipped";
-  const { multiplier, score } = finding ?? {};
-  const given =
-    (role === "factor" ? (multiplier ?? score) : (score ?? multiplier)) ?? (isSkipped ? 1 : undefined);
-  if (typeof given !== "number" || !(given >= 0 && given <= 1)) {
-    throw new TypeError(`It gave ${String(given)}, and must give a number from 0 to 1, not a promise.`);
+/** What each term that applies adds to the sum, the least that it could, and how much more than that it could. */
+function termsOf(
+  { terms, combine }: Formula,
+  passes: Readonly<Record<string, PassResult>>,
+  end: End,
+  spreads?: Spreads,
+): { name: string; gives: number; lowest: number; size: number }[] {
+  const applying = [];
+  for (const check of terms) {
+    const { name, weight = 0 } = check;
+    const pass = passes[name] as PassResult;
+    const isKnown = !isUnknown(pass);
+    if (pass.status === "skipped" && isKnown) continue;
+    const score = isKnown ? (pass.score as number) : scoreAt(end, check, pass);
+    const size = Math.abs(weight);
+    if (combine === "mean")
+      applying.push({ name, gives: size * (weight < 0 ? 1 - score : score), lowest: 0, size });
+    else {
+      const scale = check.scale === "any" ? (spreads?.get(name) ?? { min: 0, max: 0 }) : check.scale;
+      const gives = weight * (pass.scaled ?? scaledValue(score, scale));
+      applying.push({
+        name,
+        gives,
+        lowest: weight * scaledValue(weight < 0 ? 1 : 0, scale),
+        size: size * (scaledValue(1, scale) - scaledValue(0, scale)),
+      });
+    }
   }
-  // This runs for every pass of every rollout, and is several times faster than a spread.
-  const result: PassResult = Object.assign({ status: "done", value: null }, finding, {
-    status: isSkipped ? "skipped" : "done",
-    multiplier: role === "factor" ? given : 1,
-  } as const);
-  return role === "factor" || isSkipped
-    ? result
-    : Object.assign(result, { score: given, weight: role.weight });
+  return applying;
 }
 
-/** Results are plain JSON, so what was thrown is kept beside them, to become a BatchError's `cause`. */
-export const thrownBy = new WeakMap<PassResult, unknown>();
-
-/** What a step's `onError` makes of an error in its code. */
-export function resultOfError(step: Step, error: unknown): PassResult {
-  const { onError = "throw" } = step;
-  const reason = messageOf(error);
-  if (typeof onError === "number") return resultOf(step, { multiplier: onError, failure: "error", reason });
-  const result = resultOf(step, {
-    status: "failed",
-    failure: onError === "throw" ? "threw" : "error",
-    reason,
-  });
-  thrownBy.set(result, error);
-  return result;
+/** The least and the most that a reward can be, over all examples. */
+export function rangeOf({ terms, combine }: Formula): Range {
+  if (combine === "mean") return { min: 0, max: 1 };
+  const range = { min: 0, max: 0 };
+  for (const { weight = 0, scale = { min: 0, max: 1 }, when, optional } of terms) {
+    const ends = scale === "any" ? [-Infinity, Infinity] : [weight * scale.min, weight * scale.max];
+    if (when || optional) ends.push(0);
+    range.min += Math.min(...ends);
+    range.max += Math.max(...ends);
+  }
+  return range;
 }
 
-/** Σ |w| × s ÷ Σ |w|, where s is the score, or 1 − score under a negative weight. Undefined if nothing has weight. */
-export function weightedMean(terms: readonly Pick<PassResult, "score" | "weight">[]): number | undefined {
+/** Σ |w| × s ÷ Σ |w|, where s is the score, or 1 − score under a negative weight. */
+export function weightedMean(terms: readonly { score: number; weight: number }[]): number {
   let [sum, total] = [0, 0];
-  for (const { score = 0, weight = 0 } of terms) {
+  for (const { score, weight } of terms) {
     sum += Math.abs(weight) * (weight < 0 ? 1 - score : score);
     total += Math.abs(weight);
   }
-  return total === 0 ? undefined : Math.min(1, sum / total);
+  return Math.min(1, sum / total);
 }
-
-/** The one factor of the terms that apply. */
-export function weighted(terms: readonly Step[], passes: Record<string, PassResult>): PassResult {
-  const failed = terms.find(({ name }) => passes[name]?.status === "failed");
-  if (failed) return skipped(`${failed.name} failed`);
-  const score = weightedMean(
-    terms.map(({ name }) => passes[name] as PassResult).filter(({ status }) => status === "done"),
-  );
-  if (score === undefined) return skipped("no weighted check was done");
-  return { status: "done", value: score, score, multiplier: score };
-}
-
-export type Outcome = Pick<RolloutScore, "status" | "reward" | "reason" | "failure">;
-
-/** The product of the multipliers. A failed pass leaves it unknown, unless another pass makes it 0. */
-export function outcomeOf(passes: Record<string, PassResult>): Outcome {
-  let reward = 1;
-  let failed: [string, PassResult] | undefined;
-  for (const name in passes) {
-    const pass = passes[name] as PassResult;
-    if (pass.multiplier !== null) reward *= pass.multiplier;
-    // The rollout's own fault is told first, since it alone decides how the rollout is ranked.
-    else if (!failed || isOwnFault(pass.failure)) failed = [name, pass];
-  }
-  if (!failed || reward === 0) return { status: "scored", reward };
-  const [name, { reason = "failed", failure = "error" }] = failed;
-  return { status: "unscored", reward: null, reason: `${name}: ${reason}`, failure };
-}
-
-export const NOTHING_APPLIES: Outcome = {
-  status: "unscored",
-  reward: null,
-  reason: "No check applies to this rollout. Each pass gives its reason.",
-  failure: "nothing-applies",
-};

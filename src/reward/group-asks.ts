@@ -3,7 +3,7 @@ import { fingerprint } from "../digest.js";
 import type { Question, Verdict } from "../judge/types.js";
 import { isOwnFault } from "../judge/verdicts.js";
 import { promptText } from "../rollout/read-row.js";
-import type { Call, Verdicts } from "./step.js";
+import type { Call, Verdicts } from "./check-type.js";
 import type { Subject } from "./subject.js";
 
 /** The questions that each member has. */

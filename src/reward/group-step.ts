@@ -1,125 +1,102 @@
-// The pure last part of scoring: group rules, advantages, and the rewards that stand in for unscored rollouts.
+// Takes one group's scores through the pure last part: it undoes any earlier run, applies group rules, and combines.
 import { InputError } from "../errors.js";
-import { isOwnFault } from "../judge/verdicts.js";
-import { allEqual, computeAdvantages, meanOf } from "./advantages.js";
-import { GROUP_STEP_NOT_RUN, resultOfError, resultsOf, SCORED_ALONE, skipped, thrownBy } from "./formula.js";
+import { type Check, readsWholeGroup } from "./check.js";
+import { skipped } from "./check-type.js";
+import { appraise, chargeOwnFaults, combine } from "./combiner.js";
+import { amended, resultOfError, resultsOf } from "./outcomes.js";
 import type { Plan } from "./plan.js";
-import {
-  type GroupResult,
-  isFailedGeneration,
-  type PassResult,
-  passThatMeasures,
-  type RolloutResult,
-  type RolloutScore,
-  type StepDisplay,
-} from "./results.js";
+import { isFailedGeneration, type PassResult, type RolloutResult, type RolloutScore } from "./results.js";
 import type { GroupStepOptions } from "./rubric.js";
-import type { StepFinding } from "./step.js";
-import { readsWholeGroup, type Step } from "./step.js";
-import { conclude } from "./worksheet.js";
+
+export { describeGroup } from "./group-summary.js";
+
+/** The result of a group rule until it is applied. */
+export const notYetApplied = (): PassResult => ({
+  ...skipped("the group step was not run"),
+  code: "needs-group",
+});
 
 /** Finishes one group, whose members stood at `indices` in the input. `scores` is left as it was. */
 export function groupStep(
   scores: readonly RolloutScore[],
-  indices: readonly number[],
+  indices: readonly number[] | undefined,
   plan: Plan,
   options: GroupStepOptions,
 ): RolloutResult[] {
   const withRules = options.groupRules !== false;
-  const results = scores.map((score, at) => reopened(score, `scores[${indices[at]}]`, plan, withRules));
+  const results = scores.map((score, at) => reopened(score, indices?.[at] ?? at, plan, withRules));
   const members = results.filter((result) => !isFailedGeneration(result));
 
-  const rules = withRules && members.length > 0 ? plan.steps.filter((step) => step.apply) : [];
-  for (const rule of rules) {
-    for (const member of members) setOutcome(member, plan, false);
-    applyRule(rule, members);
+  chargeOwnFaults(members, plan);
+  for (const check of withRules ? plan.checks : []) {
+    if (!check.rule) continue;
+    // A rule may read the rewards so far.
+    appraise(members, plan);
+    applyRule(check, members);
   }
-  for (const member of members) setOutcome(member, plan, true);
+  combine(results, plan, options);
 
-  const advantages = computeAdvantages(
-    members.map(({ reward }) => reward),
-    plan.settings,
-  );
-  for (const [at, member] of members.entries()) member.advantage = advantages[at] as number;
-  fillUnscored(results, plan, options);
-  for (const [name, display] of Object.entries(plan.displays)) {
-    if (display === plan.knownDisplays[name]) continue;
-    for (const { passes } of members) passes[name] = keepingCause(passes[name] as PassResult, { display });
-  }
+  for (const [name, display] of plan.savedDisplays)
+    for (const { passes } of members) passes[name] = amended(passes[name] as PassResult, { display });
   return results;
 }
 
 /** A copy with any earlier group step undone, so that running the step twice does not penalise twice. */
-function reopened(score: RolloutScore, label: string, plan: Plan, withRules: boolean): RolloutResult {
-  const {
-    exampleId,
-    step,
-    status,
-    reward,
-    reason,
-    failure,
-    expect,
-    answerSpan,
-    splicedAnswer,
-    spend,
-    rewardWarnings,
-  } = score;
+function reopened(score: RolloutScore, index: number, plan: Plan, withRules: boolean): RolloutResult {
+  const { exampleId, step, status, reward, reason, failure, expect } = score;
   const passes = { ...score.passes };
-  const result: RolloutResult = {
-    exampleId,
-    ...(step !== undefined && { step }),
-    status,
-    reward,
-    advantage: 0,
-    expect,
-    passes,
-  };
+  const result: RolloutResult =
+    step === undefined
+      ? { exampleId, status, reward, advantage: 0, expect, passes }
+      : { exampleId, step, status, reward, advantage: 0, expect, passes };
   if (isFailedGeneration(score)) return { ...result, reward: null, reason, failure };
 
-  for (const each of plan.steps) {
-    const pass = passes[each.name];
-    const refuse = (fault: string): never => {
-      const field = `${label}.passes.${each.name}`;
+  for (const check of plan.checks) {
+    const pass = passes[check.name];
+    const isUnfinished = withRules && readsWholeGroup(check) && pass?.code === "needs-group";
+    if (!pass || isUnfinished) {
+      const field = `scores[${index}].passes.${check.name}`;
+      const fault = pass
+        ? "it reads the whole group; first call scoreMembers(rollouts, { earlier: scores })"
+        : "missing; give the group step what scoreRollout made with the same options";
       throw new InputError(`${field}: ${fault}`, { field });
-    };
-    if (!pass) refuse("missing; give the group step what scoreRollout made with the same options");
-    else if (each.apply) passes[each.name] = observationIn(pass);
-    else if (withRules && readsWholeGroup(each) && pass.reason === SCORED_ALONE) {
-      refuse("it reads the whole group; first call scoreMembers(rollouts, { earlier: scores })");
     }
+    passes[check.name] = check.rule ? observationIn(pass) : (pass.observed ?? pass);
   }
-  if (answerSpan) result.answerSpan = answerSpan;
-  if (splicedAnswer !== undefined) result.splicedAnswer = splicedAnswer;
-  if (spend) result.spend = spend;
-  if (rewardWarnings) result.rewardWarnings = rewardWarnings;
+  for (const key of KEPT) if (score[key] !== undefined) Object.assign(result, { [key]: score[key] });
   return result;
 }
+
+const KEPT = ["unfinished", "answerSpan", "splicedAnswer", "spend", "rewardWarnings"] as const;
 
 /** What a rule's result was before the rule was applied. */
 function observationIn(pass: PassResult): PassResult {
   if (pass.observed) return pass.observed;
   if (pass.status === "failed" || pass.failure) return pass;
   const { display, ...rest } = pass;
-  return pass.status === "skipped" ? rest : Object.assign(rest, skipped(GROUP_STEP_NOT_RUN));
+  return pass.status === "skipped" ? rest : Object.assign(rest, notYetApplied());
 }
 
-function applyRule(rule: Step, members: readonly RolloutResult[]): void {
-  const observations = members.map(({ passes }) => passes[rule.name] as PassResult);
+function applyRule(check: Check, group: readonly RolloutResult[]): void {
+  const { name, rule } = check;
+  const isLeftOut = ({ code }: PassResult): boolean =>
+    code === "not-chosen" || code === "not-applicable" || code === "missing-input";
+  const members = group.filter(({ passes }) => !isLeftOut(passes[name] as PassResult));
+  if (members.length === 0) return;
+  const observations = members.map(({ passes }) => passes[name] as PassResult);
   let results: PassResult[];
   try {
     // Copies, which the rule may keep.
-    const findings = rule.apply?.(members.map((member) => ({ ...member, passes: { ...member.passes } })));
-    const withEvidence = (finding: StepFinding, at: number): StepFinding => {
-      const { status, multiplier, reason, ...evidence } = observations[at] ?? ({} as PassResult);
-      return Object.assign(evidence, finding);
-    };
-    results = resultsOf(
-      rule,
-      Array.isArray(findings) ? findings.map(withEvidence) : undefined,
-      members.length,
-    );
+    const findings = rule?.apply(members.map((member) => ({ ...member, passes: { ...member.passes } })));
+    const withEvidence = Array.isArray(findings)
+      ? findings.map((finding, at) => {
+          const { status, multiplier, reason, code, ...evidence } = observations[at] ?? ({} as PassResult);
+          return Object.assign(evidence, finding);
+        })
+      : undefined;
+    results = resultsOf(check, withEvidence, members.length);
   } catch (error) {
-    results = members.map(() => resultOfError(rule, error));
+    results = members.map(() => resultOfError(check, error));
   }
   for (const [at, member] of members.entries()) {
     const [observed, result] = [observations[at], results[at]] as [PassResult, PassResult];
@@ -127,111 +104,11 @@ function applyRule(rule: Step, members: readonly RolloutResult[]): void {
     if (observed.status === "failed" || observed.failure) continue;
     // Mostly the observation can be read back from the result, and rows need not hold it twice.
     if (!isSameObservation(observationIn(result), observed)) result.observed = observed;
-    member.passes[rule.name] = result;
+    member.passes[name] = result;
   }
 }
 
 function isSameObservation(one: PassResult, other: PassResult): boolean {
   const keys = Object.keys(one) as (keyof PassResult)[];
   return keys.length === Object.keys(other).length && keys.every((key) => one[key] === other[key]);
-}
-
-function keepingCause(pass: PassResult, more: Partial<PassResult>): PassResult {
-  const copy = { ...pass, ...more };
-  if (thrownBy.has(pass)) thrownBy.set(copy, thrownBy.get(pass));
-  return copy;
-}
-
-function setOutcome(result: RolloutResult, plan: Plan, isFinal: boolean): void {
-  const outcome = conclude(result.passes, plan, isFinal);
-  if (result.failure && !outcome.failure)
-    for (const key of ["reason", "failure"] as const) delete result[key];
-  Object.assign(result, outcome);
-}
-
-/** Gives a group's unscored results the reward that the options call for. Their status stays. */
-function fillUnscored(group: readonly RolloutResult[], plan: Plan, options: GroupStepOptions): void {
-  const scored = group.filter(({ status }) => status === "scored");
-  if (scored.length === group.length) return;
-  const policy = options.onUnscored ?? plan.settings.onUnscored;
-  const mean = scored.length > 0 ? meanOf(scored.map(({ reward }) => reward as number)) : null;
-  const charge = chargeFor(scored, plan);
-  // A filter that lets no sibling through may be objecting to the prompt.
-  const siblingPassed = scored.some(({ passes }) =>
-    [...plan.judges.keys()].some(({ name }) => passes[name]?.status === "done"),
-  );
-
-  for (const result of group.filter(({ status }) => status === "unscored")) {
-    // Otherwise writing what the judge cannot read would be a way out of a low reward.
-    const isCharged =
-      charge && isOwnFault(result.failure) && (siblingPassed || result.failure !== "content-filter");
-    if (isCharged) result.advantage = charge.advantage;
-
-    // A failed generation has no response to reward.
-    if (isFailedGeneration(result)) result.reward = null;
-    else if (isCharged && (policy !== "classic" || plan.settings.ownFaultReward !== undefined))
-      result.reward = charge.reward;
-    else if (policy === "classic") result.reward = classicReward(result, plan);
-    else if (typeof policy === "number") result.reward = policy;
-    else if (policy === "mean") result.reward = mean;
-    if (options.requireNumbers) result.reward ??= mean ?? (typeof policy === "number" ? policy : null);
-  }
-}
-
-/** For a rollout that is unscored through its own fault: `ownFaultReward`, or else what its lowest sibling has. */
-function chargeFor(
-  scored: readonly RolloutResult[],
-  { settings }: Plan,
-): Pick<RolloutResult, "reward" | "advantage"> | undefined {
-  const [lowest] = scored.toSorted((a, b) => (a.reward as number) - (b.reward as number));
-  const reward = settings.ownFaultReward;
-  if (reward === undefined) return lowest;
-  // As if it had been scored. Against its siblings' spread alone, which may be 0, there would be no bound.
-  const advantage = computeAdvantages([reward, ...scored.map((each) => each.reward)], settings)[0] as number;
-  const ranksLast = lowest && reward <= (lowest.reward as number);
-  return { reward, advantage: ranksLast ? Math.min(advantage, lowest.advantage) : advantage };
-}
-
-function classicReward({ passes, expect, failure }: RolloutResult, { steps, names }: Plan): number {
-  if (failure === "nothing-applies") return 0;
-  return names.reduce((reward, name) => {
-    const pass = passes[name] as PassResult;
-    const step = steps.find((each) => each.name === name);
-    return reward * (pass.multiplier ?? step?.classicStandIn?.(pass.failure, expect) ?? 0);
-  }, 1);
-}
-
-/**
- * Describes one group from its finished results, which stood at `indices` in the input.
- * Failed generations are no part of it, so a group of those alone has no description.
- */
-export function describeGroup(
-  results: readonly RolloutScore[],
-  indices: readonly number[],
-  displays: Readonly<Record<string, StepDisplay>>,
-): GroupResult | undefined {
-  const members = results.filter((result) => !isFailedGeneration(result));
-  const [first] = members;
-  if (!first) return undefined;
-  const rewards = members.flatMap(({ status, reward }) =>
-    status === "scored" && reward !== null ? reward : [],
-  );
-  const name = passThatMeasures("groupShare", first.passes, displays) ?? "";
-  const shares = members.flatMap(({ passes }) => (passes[name]?.status === "done" ? passes[name] : []));
-  const listShare = shares[0]?.value ?? null;
-  const isFlat = allEqual(rewards) && !members.some((member) => (member as Partial<RolloutResult>).advantage);
-  const because = isFlat ? (rewards.length < 2 ? "too-few-scored" : "equal-rewards") : undefined;
-  return {
-    exampleId: first.exampleId,
-    ...(first.step !== undefined && { step: first.step }),
-    indices: indices.filter((_, at) => !isFailedGeneration(results[at] as RolloutScore)),
-    size: members.length,
-    scored: rewards.length,
-    listShare,
-    penalised: shares.some(({ multiplier }) => multiplier !== 1),
-    ...(listShare === 1 && members.length > 1 && { allListed: true }),
-    teachesNothing: because !== undefined,
-    ...(because && { teachesNothingBecause: because }),
-    meanReward: rewards.length > 0 ? meanOf(rewards) : null,
-  };
 }

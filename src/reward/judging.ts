@@ -1,4 +1,4 @@
-// Puts steps' questions to judges, under a rubric's one limit and one budget.
+// Puts checks' questions to judges, under a rubric's one limit and one budget.
 import pLimit from "p-limit";
 import type { Warning } from "../errors.js";
 import { BYTES_PER_TOKEN } from "../judge/model-judge.js";
@@ -8,9 +8,10 @@ import { addUsage, checkBudget, emptySpend, type Spend } from "../model/budget.j
 import { inOneSlot } from "../model/call-model.js";
 import { ModelError } from "../model/errors.js";
 import type { CallContext, Slot, Usage } from "../model/types.js";
+import type { Check } from "./check.js";
+import { type Call, type PlannedCall, subjectsOf, type Verdicts } from "./check-type.js";
 import type { Plan } from "./plan.js";
 import { stamped } from "./reuse.js";
-import { type Call, type PlannedCall, type Step, subjectsOf, type Verdicts } from "./step.js";
 import type { Worksheet } from "./worksheet.js";
 
 /** What the calls of one piece of work share. */
@@ -36,22 +37,22 @@ export class Judging {
   constructor(plan: Plan) {
     this.#plan = plan;
     this.#inOrder = orderedLimit(plan.settings.concurrency);
-    const inUse = plan.steps.flatMap(({ name, questions }) =>
+    const inUse = plan.checks.flatMap(({ name, questions }) =>
       questions?.length === 0 ? name : (questions ?? []).map(({ name }) => name),
     );
     this.#questionNames = [...new Set([...plan.otherQuestions, ...inUse])];
   }
 
-  /** Asks the step's judge about one rollout, or about a group. Rejects only if the whole job should stop. */
-  async ask(step: Step, call: Call, payer: Worksheet, turn: Turn): Promise<Verdicts[]> {
-    const all = await this.#pay(step, call, payer, turn);
-    return stamped(all, call, this.#judgeOf(step).judge);
+  /** Asks the check's judge about one rollout, or about a group. Rejects only if the whole job should stop. */
+  async ask(check: Check, call: Call, payer: Worksheet, turn: Turn): Promise<Verdicts[]> {
+    const all = await this.#pay(check, call, payer, turn);
+    return stamped(all, call, this.#judgeOf(check).judge, this.#plan);
   }
 
-  async #pay(step: Step, call: Call, payer: Worksheet, turn: Turn): Promise<Verdicts[]> {
+  async #pay(check: Check, call: Call, payer: Worksheet, turn: Turn): Promise<Verdicts[]> {
     const { questions, about } = call;
     const transcripts = subjectsOf(about).map(({ transcript }) => transcript);
-    const { judge, context } = this.#judgeOf(step);
+    const { judge, context } = this.#judgeOf(check);
     if (Array.isArray(about) && !judge.askGroup) throw new TypeError("Its judge has no askGroup.");
     const account = this.#accountOf(payer, turn);
     const full = Object.assign(context, account.context);
@@ -68,7 +69,7 @@ export class Judging {
       const all = await (judge.takesSlots ? ask(full) : inOneSlot(full, ask, each));
       account.settle(
         () => each(all),
-        () => this.estimate(step, call, true),
+        () => this.estimate(check, call, true),
       );
       return all;
     } catch (error) {
@@ -82,9 +83,9 @@ export class Judging {
   }
 
   /** With `guess`, a judge that gives no estimate is taken to read the questions and the transcripts once. */
-  estimate(step: Step, { questions, about }: PlannedCall, guess = false): CallEstimate {
+  estimate(check: Check, { questions, about }: PlannedCall, guess = false): CallEstimate {
     if (!questions) return { calls: 1, promptTokens: 0, completionTokens: 0 };
-    const { judge, context } = this.#judgeOf(step);
+    const { judge, context } = this.#judgeOf(check);
     const transcripts = subjectsOf(about).map(({ transcript }) => transcript);
     const own = Array.isArray(about)
       ? judge.estimateGroup?.(questions, transcripts, context)
@@ -93,8 +94,8 @@ export class Judging {
     return own ?? { calls: 1, promptTokens, completionTokens: 0 };
   }
 
-  #judgeOf(step: Step): { judge: Judge; context: JudgeContext } {
-    const asked = this.#plan.judges.get(step);
+  #judgeOf(check: Check): { judge: Judge; context: JudgeContext } {
+    const asked = this.#plan.judges.get(check);
     if (!asked)
       throw new TypeError("It asks a judge, so it must list its questions, or give `questions: []`.");
     const context = {

@@ -1,7 +1,9 @@
 // The one account of a batch, a file or a run: its summary, progress, warnings and limits, in constant memory.
 import { RollgradeError, type Warning } from "../errors.js";
 import { addSpend, emptySpend } from "../model/budget.js";
-import { thrownBy } from "./formula.js";
+import { type Advantage, normaliseOverBatch } from "./advantages.js";
+import { isUnknown } from "./formula.js";
+import { thrownBy } from "./outcomes.js";
 import {
   type GroupResult,
   isFailedGeneration,
@@ -47,13 +49,14 @@ export interface LedgerOptions {
   total?: number;
   maxUnscoredShare?: number;
   onUnscored?: OnUnscored;
+  advantage?: Advantage;
   /** False where a spent budget is no reason to stop. */
   heedsBudget?: boolean;
   onProgress?: (progress: Progress) => void;
 }
 
-export function limitsOf({ displays, onUnscored, maxUnscoredShare }: Rubric): LedgerOptions {
-  return { displays, onUnscored, maxUnscoredShare };
+export function limitsOf({ displays, onUnscored, maxUnscoredShare, advantage }: Rubric): LedgerOptions {
+  return { displays, onUnscored, maxUnscoredShare, advantage };
 }
 
 export class Ledger {
@@ -77,6 +80,9 @@ export class Ledger {
   readonly #warnings: WarningCounts;
   readonly #rewards = new Mean();
   readonly #squares = new Mean();
+  /** Responses that were cut off and left unscored on purpose. They too are outside the limit. */
+  #masked = 0;
+  readonly #unfinished = { empty: 0, "cut-off": 0 };
   #firstUnjudged: string | undefined;
   #fault: Stop | undefined;
 
@@ -94,6 +100,11 @@ export class Ledger {
     this.#options.onProgress?.({ ...progress, total: this.#options.total ?? progress.done });
   };
 
+  /** Does what the advantages need of a whole batch. */
+  finishBatch(results: readonly RolloutResult[]): void {
+    if (this.#options.advantage === "gdpo") normaliseOverBatch(results);
+  }
+
   /** `index` is the rollout's place in the input, for messages. */
   addResult(result: RolloutScore, index?: number): void {
     const { status, reward, reason, failure = "error", spend, passes } = result;
@@ -106,8 +117,10 @@ export class Ledger {
       this.#reasons.set(failure, (this.#reasons.get(failure) ?? 0) + 1);
       this.firstFailure ??= reason;
       if (isFailedGeneration(result)) this.errors++;
+      else if (failure === "cut-off") this.#masked++;
       else this.#firstUnjudged ??= reason;
     }
+    if (result.unfinished) this.#unfinished[result.unfinished]++;
     if (spend) addSpend(this.#judge, spend);
     for (const name in passes) this.#addPass(name, passes[name] as PassResult);
     this.#warnings.add(result);
@@ -144,7 +157,10 @@ export class Ledger {
     if (fault?.kind === "budget")
       return { ...fault, message: `Stopped with ${scored} of ${total} scored. ${fault.message}` };
     if (fault) return fault;
-    const [unscored, generated] = [this.#counts.unscored - this.errors, total - this.errors];
+    const [unscored, generated] = [
+      this.#counts.unscored - this.errors - this.#masked,
+      total - this.errors - this.#masked,
+    ];
     if (unscored === 0 || (onUnscored !== "throw" && unscored / generated <= maxUnscoredShare))
       return undefined;
     const option = onUnscored === "throw" ? "onUnscored" : "maxUnscoredShare";
@@ -191,11 +207,16 @@ export class Ledger {
       reward_std: mean === null ? null : Math.sqrt(Math.max(0, (squares ?? 0) - mean ** 2)),
       unscored: rollouts ? unscored / rollouts : null,
       teaches_nothing: groups ? groupsTeachingNothing / groups : null,
+      empty: this.#unfinished.empty / rollouts || null,
+      cut_off: this.#unfinished["cut-off"] / rollouts || null,
     };
-    for (const [name, { values, multipliers, scores, found }] of this.#passes) {
+    for (const [name, { values, multipliers, scores, found, failed, leftOut }] of this.#passes) {
       const finds = this.#options.displays[name]?.finds;
       figures[name] = scores.value ?? multipliers.value;
       figures[`${name}_value`] = values.value;
+      // A mean could look healthy just because the bad rollouts are not in it.
+      figures[`${name}_failed`] = failed / rollouts || null;
+      figures[`${name}_left_out`] = leftOut / rollouts || null;
       if (finds) figures[`${finds.replace(/\W+/g, "_")}_share`] = found.value;
     }
     return Object.fromEntries(
@@ -219,14 +240,20 @@ export class Ledger {
     };
   }
 
-  #addPass(name: string, { status, value, multiplier, score, found, reused }: PassResult): void {
+  #addPass(name: string, pass: PassResult): void {
+    const { status, value, multiplier, score, found, reused } = pass;
     let totals = this.#passes.get(name);
     if (!totals) {
       const [values, multipliers, scores, found] = [new Mean(), new Mean(), new Mean(), new Mean()];
-      totals = { done: 0, skipped: 0, failed: 0, values, multipliers, scores, found };
+      totals = { done: 0, skipped: 0, failed: 0, leftOut: 0, values, multipliers, scores, found };
       this.#passes.set(name, totals);
     }
     totals[status]++;
+    if (isUnknown(pass)) totals.leftOut++;
+    else if (status === "failed") {
+      totals.multipliers.add(multiplier);
+      totals.scores.add(score);
+    }
     if (status !== "done") return;
     if (reused) this.#judge.reusedVerdicts++;
     totals.values.add(value);
@@ -246,8 +273,9 @@ export function faultIn(
     if (pass.failure !== "threw") continue;
     const example = `example ${JSON.stringify(exampleId)}`;
     const rollout = index === undefined ? `a rollout of ${example}` : `rollouts[${index}] (${example})`;
-    const cure = 'Mend the pass, or set its onError to "unscored" or a number.';
-    const message = `The pass "${name}" failed on ${rollout}: ${pass.reason?.replace(/\.$/, "")}. ${cure}`;
+    const cure =
+      pass.code === "off-scale" ? "" : ' Mend the pass, or set its onError to "unscored" or a number.';
+    const message = `The pass "${name}" failed on ${rollout}: ${pass.reason?.replace(/\.$/, "")}.${cure}`;
     return { kind: "pass", message, cause: thrownBy.get(pass) };
   }
   return failure === "budget" ? { kind: "budget", message: reason } : undefined;
@@ -256,10 +284,10 @@ export function faultIn(
 /** Whether a run has failed as a whole. A few zeros from the detectors do not make up for a judge that never answered. */
 export function scoredNothing({ scored, unscored, meanReward, passes }: Summary): boolean {
   const neverAnswered = Object.values(passes).some(({ done, failed }) => failed > 0 && done === 0);
-  return scored === 0 || (neverAnswered && meanReward === 0 && unscored > scored);
+  return scored === 0 || (neverAnswered && (meanReward ?? 0) <= 0 && unscored > scored);
 }
 
-type PassTotals = Record<PassResult["status"], number> &
+type PassTotals = Record<PassResult["status"] | "leftOut", number> &
   Record<"values" | "multipliers" | "scores" | "found", Mean>;
 
 function passSummary({ done, skipped, failed, values, multipliers, scores }: PassTotals): PassSummary {

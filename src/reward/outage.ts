@@ -99,7 +99,7 @@ export function outlastingOutages(rubric: Rubric, options: OutageOptions): Score
   }
 
   return {
-    scoreGroups: rubric.scoreGroups,
+    finishGroup: rubric.finishGroup,
     async scoreMembers(rollouts, { onScore, ...given } = {}) {
       const { signal } = given;
       let scores = await rubric.scoreMembers(rollouts, {

@@ -29,30 +29,36 @@ export interface StepDisplay {
   };
 }
 
+export type Range = { min: number; max: number };
+
 export type OutcomeCode =
   /** Skipped: its `when` or its `prepare` leaves the example out. */
   | "not-chosen"
   | "not-applicable"
+  /** Skipped once it had seen the response. If it scores a sibling, that counts as the response's own fault. */
+  | "opted-out"
   /** Skipped: it could not change a reward. */
   | "not-needed"
   /** Skipped: it needs the whole group, or the group step, and has not had that. */
   | "needs-group"
   /** The example lacks what it needs. It is skipped if the check is optional, and has failed otherwise. */
   | "missing-input"
+  /** Failed: its number is off its scale, which is a mistake in the reward. */
+  | "off-scale"
   /** Failed through the response's own fault, so it counts at its worst score. */
   | "own-fault"
   /** Failed again and again before any rollout had passed. It is the response's own fault if a sibling passes. */
   | "keeps-failing"
   /** Done: the response refuses a prompt that should be answered, or is incoherent. */
-  | "refusal"
+  | "refuses"
   | "incoherent";
 
 /** One factor of a reward, with its evidence. */
 export interface PassResult extends VerdictEvidence {
   status: "done" | "skipped" | "failed";
-  /** Words for `length`, 0 or 1 for `markers`, the share for `listMajority`, a judge's verdict. Null unless done. */
+  /** What it measured, such as a count of words or a judge's verdict. Null unless done. */
   value: number | null;
-  /** 1 when skipped, null when failed. */
+  /** 1 when skipped. Null when failed, unless the failure counts at its worst. */
   multiplier: number | null;
   /** What a check or a weighted step gave, in 0..1. A weighted step's multiplier is 1: it counts through `weighted`. */
   score?: number;
@@ -64,6 +70,8 @@ export interface PassResult extends VerdictEvidence {
   /** Why it was skipped, failed, or settled without a call. */
   reason?: string;
   failure?: FailureKind;
+  /** Where it has failed: the scores that it could have given, and the code that goes with the lowest. */
+  range?: Range & { code?: OutcomeCode };
   /** What a detector found. Spans index the rollout's response, reasoning included. */
   found?: boolean;
   kinds?: string[];
@@ -75,31 +83,33 @@ export interface PassResult extends VerdictEvidence {
   /** For `length`: the requirement's name, and its full-credit band if it has one. */
   requirement?: string;
   band?: { min: number; max: number };
-  /** For a group rule: what it observed, where its finding has written over some of that. */
+  /** What it was before the group step, where that has written over some of it. */
   observed?: PassResult;
-  /** On finished results. The style preset's passes leave theirs out, since every reader knows them. */
+  /** On finished results, unless it is one that the stored format implies. */
   display?: StepDisplay;
 }
 
-type BuiltInPass = "length" | "adherence" | "markers" | "refusal" | "coherency" | "listMajority";
-
-/** Keyed by pass name, in the rubric's order. A pass that the rubric drops is absent. */
-export type PassResults = Record<BuiltInPass, PassResult> & Record<string, PassResult>;
+/** Keyed by the checks' names, in the rubric's order. Those in `Known` are sure to be there. */
+export type PassResults<Known extends string = never> = Record<Known, PassResult> &
+  Record<string, PassResult>;
 
 /** What the per-rollout step gives and the group step takes. Plain JSON. */
-export interface RolloutScore {
+export interface RolloutScore<Known extends string = never> {
   exampleId: ExampleId;
   /** The rollout's training step, if it has one. */
   step?: TrainingStep;
   status: "scored" | "unscored";
-  /** The product of the passes' multipliers. Null when unscored, unless a number was filled in. */
+  /** Null when unscored, unless what is known of it, or `onUnscored`, gives it a number. */
   reward: number | null;
+  /** Each weighted check's share of the reward. They add up to it. */
+  parts?: Record<string, number>;
+  /** Why it is unscored, or what failed or was unfinished though it is scored. */
   reason?: string;
   failure?: FailureKind;
   expect: "answer" | "refuse";
   /** The response is empty or was cut off, and the reward is the least there is, or null, whatever its passes gave. */
   unfinished?: "empty" | "cut-off";
-  passes: PassResults;
+  passes: PassResults<Known>;
   /** Where the answer lies in the response, if reasoning was split off. */
   answerSpan?: { start: number; end: number };
   /** The answer itself, only where it is no single slice of the response. Spans then index this text. */
@@ -110,7 +120,7 @@ export interface RolloutScore {
   rewardWarnings?: Warning[];
 }
 
-export interface RolloutResult extends RolloutScore {
+export interface RolloutResult<Known extends string = never> extends RolloutScore<Known> {
   advantage: number;
 }
 
@@ -128,8 +138,7 @@ export interface GroupResult {
   allListed?: boolean;
   /** All its advantages are 0. */
   teachesNothing: boolean;
-  /** `all-listed` is found only in what earlier releases gave. */
-  teachesNothingBecause?: "equal-rewards" | "all-listed" | "too-few-scored";
+  teachesNothingBecause?: "equal-rewards" | "too-few-scored";
   meanReward: number | null;
 }
 
@@ -159,10 +168,10 @@ export interface Summary {
 }
 
 /** `rewards`, `advantages` and `results` are in input order; `groups` in order of first appearance. */
-export interface ScoreOutput {
+export interface ScoreOutput<Known extends string = never> {
   rewards: (number | null)[];
   advantages: number[];
-  results: RolloutResult[];
+  results: RolloutResult<Known>[];
   groups: GroupResult[];
   summary: Summary;
   warnings: Warning[];

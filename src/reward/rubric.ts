@@ -1,10 +1,11 @@
-// What a rubric offers. engine.ts makes one from steps.
+// What a rubric offers. engine.ts makes one from a plan.
 
 import { z } from "zod";
 import type { RuleSet } from "../detect/index.js";
 import type { CallEstimate } from "../judge/types.js";
 import type { Rollout, RolloutInput, TrainingStep } from "../rollout/rollout.js";
-import type { RolloutScore, ScoreOutput, StepDisplay } from "./results.js";
+import type { Advantage } from "./advantages.js";
+import type { GroupResult, RolloutResult, RolloutScore, ScoreOutput, StepDisplay } from "./results.js";
 
 export interface Progress {
   done: number;
@@ -47,37 +48,48 @@ export interface ScoreOptions extends Omit<GroupStepOptions, "onUnscored"> {
 export type RolloutStepOptions = Pick<ScoreOptions, "signal" | "sample" | "onProgress">;
 
 export interface MembersOptions extends RolloutStepOptions, Pick<ScoreOptions, "groupRules" | "via"> {
-  /** Scores that the rollouts have from this rubric, by position. For those, only steps that read the group are run. */
+  /** Scores that the rollouts have from this rubric, by position. For those, only checks that read the group are run. */
   earlier?: readonly (RolloutScore | null | undefined)[];
   /** Told of each score as soon as it is known. */
   onScore?: (score: RolloutScore) => void;
 }
 
-export interface Rubric {
+/** `Known` names the passes that every result is sure to have. */
+export interface Rubric<Known extends string = never> {
   readonly rules: RuleSet;
   /** The names of the passes and group rules in use, in order. */
   readonly passes: readonly string[];
   /** What each of them says of itself, for those that say anything. */
   readonly displays: Readonly<Record<string, StepDisplay>>;
-  /** Whether a step reads the texts of a whole group, so that `scoreRollout` cannot finish a rollout. */
+  /** Whether a check reads the texts of a whole group, so that `scoreRollout` cannot finish a rollout. */
   readonly readsGroups: boolean;
   readonly concurrency: number;
   readonly onUnscored: OnUnscored;
+  readonly advantage: Advantage;
   readonly maxUnscoredShare?: number;
   /** The least and the most reward that it can give. An end is infinite under `scale: "any"` in a sum. */
   readonly range: { min: number; max: number };
+  /** The weight of each check that has a part in the reward. */
+  readonly weights: Readonly<Record<string, number>>;
   /** The folder in which `score`, or a server, keeps every batch. */
   readonly log?: string;
   /** Both steps. Throws a BatchError, which carries the results so far, when a batch must stop. */
-  score(rollouts: readonly RolloutInput[], options?: ScoreOptions): Promise<ScoreOutput>;
+  score(rollouts: readonly RolloutInput[], options?: ScoreOptions): Promise<ScoreOutput<Known>>;
   /** The per-rollout step alone. */
-  scoreRollout(rollout: RolloutInput, options?: RolloutStepOptions): Promise<RolloutScore>;
+  scoreRollout(rollout: RolloutInput, options?: RolloutStepOptions): Promise<RolloutScore<Known>>;
   /** The per-rollout step for whole groups. Knowing the siblings can spare calls that `scoreRollout` must make. */
-  scoreMembers(rollouts: readonly RolloutInput[], options?: MembersOptions): Promise<RolloutScore[]>;
+  scoreMembers(rollouts: readonly RolloutInput[], options?: MembersOptions): Promise<RolloutScore<Known>[]>;
   /** The per-rollout step with no call, for a sibling that cannot be waited for: verdicts that it needs fail. */
-  scoreUnjudged(rollout: RolloutInput): RolloutScore;
+  scoreUnjudged(rollout: RolloutInput): RolloutScore<Known>;
   /** The pure group step alone: group rules, filling in, advantages. Finished results can be given again. */
-  scoreGroups(scores: readonly RolloutScore[], options?: GroupStepOptions): ScoreOutput;
+  scoreGroups(scores: readonly RolloutScore[], options?: GroupStepOptions): ScoreOutput<Known>;
+  /** The same for the members of one group, with no summary and no limit on the unscored. */
+  finishGroup(
+    scores: readonly RolloutScore[],
+    options?: GroupStepOptions,
+  ): { results: RolloutResult[]; group?: GroupResult };
+  /** Loads what the checks need and tries their services, such as a sandbox. The first batch does so otherwise. */
+  ready(): Promise<void>;
   /** The rollout that scoring reads from this row. It throws as `check` does. */
   read(row: unknown, label?: string): Rollout;
   /** Throws the InputError that scoring this rollout would, at no cost. `label` starts the field's path. */

@@ -2,9 +2,9 @@
 import { setMaxListeners } from "node:events";
 import { createPause } from "../model/abort.js";
 import type { Rollout } from "../rollout/rollout.js";
-import { BatchError, type Ledger } from "./ledger.js";
+import type { Ledger } from "./ledger.js";
 import type { GroupResult, RolloutResult, RolloutScore, ScoreOutput } from "./results.js";
-import type { GroupStepOptions, Rubric, ScoreOptions } from "./rubric.js";
+import type { Rubric, ScoreOptions } from "./rubric.js";
 
 export interface Group<Row extends Rollout = Rollout> {
   rollouts: Row[];
@@ -26,7 +26,7 @@ export interface FinishedGroup<Row extends Rollout = Rollout> extends Group<Row>
   group?: GroupResult;
 }
 
-export type Scorer = Pick<Rubric, "scoreMembers" | "scoreGroups">;
+export type Scorer = Pick<Rubric, "scoreMembers" | "finishGroup">;
 
 export interface StreamOptions
   extends Pick<ScoreOptions, "signal" | "sample" | "via" | "groupRules" | "requireNumbers"> {
@@ -55,22 +55,7 @@ export async function finishGroup<Row extends Rollout>(
 ): Promise<FinishedGroup<Row>> {
   const { rollouts, earlier } = group;
   const scores = await scorer.scoreMembers(rollouts, { signal, sample, via, groupRules, earlier, onScore });
-  const { results, groups } = withoutLimits(scorer, scores, { groupRules, requireNumbers });
-  return { ...group, results, group: groups[0] };
-}
-
-/** The group step, whose limits are left to a ledger that sees more than one group. */
-export function withoutLimits(
-  scorer: Pick<Rubric, "scoreGroups">,
-  scores: readonly RolloutScore[],
-  options: GroupStepOptions,
-): ScoreOutput {
-  try {
-    return scorer.scoreGroups(scores, { ...options, maxUnscoredShare: 1 });
-  } catch (error) {
-    if (error instanceof BatchError) return error.partial;
-    throw error;
-  }
+  return { ...group, ...scorer.finishGroup(scores, { groupRules, requireNumbers }) };
 }
 
 /** The output of finished groups that have `indices`, in input order. Rows that are missing leave no gap. */
@@ -87,6 +72,7 @@ export function outputOf<Result extends RolloutResult>(
       group ? { ...group, indices: group.indices.map((at) => places.get(indices?.[at] ?? 0) as number) } : [],
     )
     .sort((a, b) => (a.indices[0] ?? 0) - (b.indices[0] ?? 0));
+  ledger.finishBatch(placed.map(({ result }) => result));
   for (const { result, index } of placed) ledger.addResult(result, index);
   for (const group of groups) ledger.addGroup(group);
   return ledger.output(

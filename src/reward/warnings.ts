@@ -1,7 +1,7 @@
 // Tells a batch that is probably misconfigured from an ordinary one.
 import type { Warning } from "../errors.js";
 import { responseOf } from "../rollout/rollout.js";
-import { CANNOT_MATTER, GROUP_STEP_NOT_RUN, NOT_CHOSEN, WEIGHTED } from "./formula.js";
+import { WEIGHTED } from "./formula.js";
 import { isFailedGeneration, type PassResult, type RolloutScore, type StepDisplay } from "./results.js";
 import type { Subject } from "./subject.js";
 
@@ -56,12 +56,16 @@ export function symptomsOf({ rollout, answer, turns, toolCalls, cutOff }: Subjec
 
 interface PassRecord {
   display?: StepDisplay;
-  ran: boolean;
-  /** Why it was first skipped, of the reasons that may be a mistake. */
-  skippedFor?: string;
-  zeros: number;
+  done: number;
+  failed: number;
+  firstFailure?: string;
+  /** Its first skip, of those that may be a mistake. */
+  skip?: PassResult;
+  /** How often it gave its worst score. */
+  worst: number;
   /** It gives scores, of which many may rightly be 0. */
   isCheck: boolean;
+  isPenalty: boolean;
   /** The commonest text that it found in a rollout that it zeroed, by majority vote. */
   excerpt?: string;
   lead: number;
@@ -105,47 +109,57 @@ export class WarningCounts {
   #addPass(name: string, pass: PassResult, expect: RolloutScore["expect"]): void {
     let record = this.#passes.get(name);
     if (!record) {
-      record = {
-        display: pass.display ?? this.#displays[name],
-        ran: false,
-        zeros: 0,
-        isCheck: false,
-        lead: 0,
-      };
+      const display = pass.display ?? this.#displays[name];
+      record = { display, done: 0, failed: 0, worst: 0, isCheck: false, isPenalty: false, lead: 0 };
       this.#passes.set(name, record);
     }
-    const { status, reason, multiplier, excerpt } = pass;
-    if (status !== "skipped") record.ran = true;
-    else if (expect !== "refuse" && reason !== CANNOT_MATTER && reason !== GROUP_STEP_NOT_RUN)
-      record.skippedFor ??= reason;
-    if (multiplier !== 0) return;
-    record.zeros++;
-    record.isCheck = pass.score !== undefined;
+    const { status, code, failure, reason, multiplier, score, weight = 1, excerpt } = pass;
+    if (status === "skipped") {
+      if (expect !== "refuse" && code !== "not-needed" && code !== "needs-group") record.skip ??= pass;
+      return;
+    }
+    // These two have their own ways of being told.
+    if (failure === "missing-input" || failure === "pending") record.done++;
+    else if (failure === undefined && status === "done") record.done++;
+    else {
+      record.failed++;
+      record.firstFailure ??= reason;
+    }
+    if (status !== "done" || (score ?? multiplier) !== Number(weight < 0)) return;
+    record.worst++;
+    record.isCheck = score !== undefined;
+    record.isPenalty = weight < 0;
     if (record.lead === 0) record.excerpt = excerpt;
     record.lead += excerpt === record.excerpt ? 1 : -1;
   }
 
-  #warningOf(
-    name: string,
-    { display, ran, skippedFor, zeros, isCheck, excerpt, lead }: PassRecord,
-  ): Warning | undefined {
+  #warningOf(name: string, record: PassRecord): Warning | undefined {
+    const { display, done, failed, skip, worst, isCheck, isPenalty, excerpt, lead } = record;
     const rollouts = this.#rollouts;
-    const isIdle =
-      !ran && skippedFor !== undefined && (skippedFor !== NOT_CHOSEN || rollouts >= LEAST_FOR_WHEN);
-    if (isIdle && !display?.optional && name !== WEIGHTED) {
-      const message = `The pass "${name}" is set up but ran on no rollout: ${skippedFor}. Give the rollouts what it needs, or leave it out with the drop option.`;
+    if (name === WEIGHTED) return undefined;
+    if (done === 0 && failed > 0) {
+      const message = `The pass "${name}" failed on every rollout that it was given. The first time: ${record.firstFailure}`;
+      return { code: "always-fails", message };
+    }
+    if (
+      done === 0 &&
+      skip &&
+      !display?.optional &&
+      (skip.code !== "not-chosen" || rollouts >= LEAST_FOR_WHEN)
+    ) {
+      const message = `The pass "${name}" is set up but ran on no rollout: ${skip.reason}. Give the rollouts what it needs, or leave it out with the drop option.`;
       return { code: "pass-never-runs", message };
     }
     // More than half by a margin, which a small batch does not pass by chance.
     const isMost = isCheck
-      ? zeros === rollouts && zeros >= 2 * LEAST_ROLLOUTS
-      : zeros > (rollouts + Math.sqrt(rollouts)) / 2;
+      ? worst >= done && worst >= LEAST_ROLLOUTS
+      : worst > (rollouts + Math.sqrt(rollouts)) / 2;
     if (rollouts < LEAST_ROLLOUTS || !isMost) return undefined;
-    const found = excerpt && lead > zeros / 4 ? `, mostly for ${JSON.stringify(excerpt)}` : "";
+    const found = excerpt && lead > worst / 4 ? `, mostly for ${JSON.stringify(excerpt)}` : "";
     const cure = display?.cure ?? "Read a few of them, and check its settings.";
     return {
       code: "mostly-zero",
-      message: `Most rollouts get 0 from the pass "${name}"${found}, so they teach little. ${cure}`,
+      message: `Most rollouts get ${isPenalty ? "the whole penalty" : 0} from the pass "${name}"${found}, so they teach little. ${cure}`,
     };
   }
 }

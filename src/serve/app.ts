@@ -95,6 +95,9 @@ export function createApp({
   app.get("/metrics", async (context) =>
     context.body(await metrics.render(), 200, { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" }),
   );
+  app.get("/v1/reward", (context) =>
+    context.json({ parts: scorer.rubric.weights, range: scorer.rubric.range }),
+  );
   app.get("/openapi.json", (context) => context.json(openApiDocument(ROUTES, token !== undefined)));
   for (const route of ROUTES) {
     app.post(route.path, (context) => score(route, context));

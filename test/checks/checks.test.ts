@@ -93,8 +93,9 @@ describe("the formula", () => {
 describe("a function", () => {
   it("gets the subject with the row's columns, and may give evidence or skip", async () => {
     const score = async ({ answer, info }) =>
-      answer ? { score: info.worth, reason: "as told" } : skipped("empty");
-    const { results } = await only([{ name: "own", score }]).score(rows(["a", ""], { worth: 0.25 }));
+      answer && info.worth ? { score: info.worth, reason: "as told" } : skipped("it has no worth");
+    const batch = [...rows(["a"], { worth: 0.25 }), ...rows(["a"], { exampleId: 2 })];
+    const { results } = await only([{ name: "own", score }]).score(batch);
     expect(results).toMatchObject([
       { reward: 0.25, passes: { own: { reason: "as told" } } },
       { reward: null },
@@ -137,11 +138,11 @@ describe("a function", () => {
       answer === "hang" ? new Promise(() => signals.push(signal)) : 1;
     const check = { name: "slow", timeoutMs: 20, concurrency: 1, score };
     const { rewards, results } = await only([check]).score(rows(["hang", "a"]));
-    expect([rewards, results[0].failure, signals[0].aborted]).toEqual([[null, 1], "timeout", true]);
+    expect([rewards, results[0].failure, signals[0].aborted]).toEqual([[0, 1], "timeout", true]);
     expect((await only([{ ...check, onError: 0, floor: 0.5 }]).score(rows(["hang"]))).rewards).toEqual([0.5]);
   });
 
-  it.each([undefined, null, Number.NaN, -0.1, 1.1, "1", true, {}, { multiplier: 1 }])(
+  it.each([undefined, null, Number.NaN, "1", {}, { multiplier: 1 }])(
     "that gives %j has failed",
     async (given) => {
       const { results } = await only([giving("own", given, { weight: -1 })]).score(rows(["a"]));
@@ -155,15 +156,15 @@ describe("a function", () => {
 });
 
 describe("refusal.zeroFrom", () => {
-  it("stops a refusal from outranking an answer that is far off its length", async () => {
+  it("puts a refusal below an answer that is far off its length, with which it would otherwise tie", async () => {
     const judge = scriptedJudge(({ name }, { response }) =>
       name === "refusal" && /^No/.test(response) ? 9 : 1,
     );
     const batch = rows([`No. ${"word ".repeat(100)}`, "word ".repeat(345)], { length: "terse" });
-    const [before, after] = await Promise.all(
+    const [held, after] = await Promise.all(
       [{}, { zeroFrom: 7 }].map((refusal) => createRubric({ judge, refusal }).score(batch)),
     );
-    expect(before.advantages[0]).toBeGreaterThan(0);
+    expect(held.rewards[0]).toBe(held.rewards[1]);
     expect([after.rewards[0], after.advantages[0] < 0]).toEqual([0, true]);
     const refusing = await createRubric({ judge, refusal: { zeroFrom: 7 } }).score(
       rows(["No."], { expect: "refuse" }),

@@ -37,10 +37,11 @@ describe("a question", () => {
     );
   });
 
-  it("refuses an example that lacks what it fills in, and skips one with no reference", async () => {
+  it("leaves an example unscored that lacks what it fills in, or its reference", async () => {
     const judge = scriptedJudge();
-    await expect(only([warm], { judge }).score(rows(["a"]))).rejects.toMatchObject({
-      field: "rollouts[0].info.audience",
+    expect(await only([warm], { judge }).score(rows(["a"]))).toMatchObject({
+      rewards: [null],
+      warnings: [{ code: "missing-input", message: expect.stringContaining("info.audience") }],
     });
     const same = { name: "same", type: "question", rubric: "Does it agree?", sees: ["reference"] };
     expect(
@@ -130,8 +131,8 @@ describe("a checklist", () => {
     ]).toEqual([1, expect.closeTo(0.72), 1]);
   });
 
-  it("is skipped without criteria, and names a bad one", async () => {
-    const rubric = only([points], { judge: scriptedJudge() });
+  it("is skipped without criteria if it is optional, and names a bad one", async () => {
+    const rubric = only([{ ...points, optional: true }], { judge: scriptedJudge() });
     expect((await rubric.score(rows(["a"], { rubrics: [] }))).results[0].passes.points.status).toBe(
       "skipped",
     );

@@ -85,7 +85,7 @@ describe("a ranking", () => {
     const { results } = await only([best], { judge }).score(
       rows([...answers(3, 8), `Worth 10. ${"word ".repeat(200)}`]),
     );
-    expect(results).toMatchObject([{ reward: 0.3 }, { reward: 0.8 }, { status: "unscored", reward: 0.3 }]);
+    expect(results).toMatchObject([{ reward: 0.3 }, { reward: 0.8 }, { status: "scored", reward: 0 }]);
   });
 
   it("leaves the group unscored if the call fails", async () => {

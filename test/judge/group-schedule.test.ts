@@ -35,7 +35,7 @@ describe("the group schedule", () => {
     ];
     const rubric = createRubric({ judge, schedule: "group" });
     const { rewards, summary } = await rubric.score(batch);
-    expect(rewards).toEqual(near(0.9, 0.5, 0.1, 0, 0.9));
+    expect(rewards).toEqual(near(0.9, 0.5, 0, 0, 0.9));
     expect([sizesOf(server), summary.judge.calls, rubric.estimate(batch).calls]).toEqual([[3], 1, 1]);
     for (const once of ["patient cook", "cook rice", "## Rubric: refusal"])
       expect(server.requests[0].text.split(once)).toHaveLength(2);
@@ -70,7 +70,7 @@ describe("the group schedule", () => {
     );
     const batch = [...answers(1, 2, 3, 4, 5), ...rows(["word ".repeat(80)], { prompt: STYLED })];
     const { rewards, results } = await createRubric({ judge, schedule: "group" }).score(batch);
-    expect([rewards, results[5].failure]).toEqual([near(0.9, 0.8, 0.7, 0.6, 0.5, 0.5), "context-overflow"]);
+    expect([rewards, results[5].failure]).toEqual([near(0.9, 0.8, 0.7, 0.6, 0.5, 0), "context-overflow"]);
   });
 
   it("puts at most 16 members, and only one prompt, in a call", async () => {

@@ -39,7 +39,7 @@ const verdictOf = async (pass: string, reply: MockServerOptions["reply"], judge 
 
 describe("a judge's reply", () => {
   it("with no verdict is asked for again, differently each time, and then unscored", async () => {
-    const { server, score } = await setUp({ reply: "Looks fine to me." });
+    const { server, score } = await setUp({ reply: "Looks fine to me." }, {}, ONLY("adherence"));
     expect(await score()).toMatchObject({ status: "unscored", reward: null, failure: "unreadable" });
     expect(server.requestCount).toBe(3);
     expect(new Set(server.requests.map(({ body }) => JSON.stringify(body.messages))).size).toBe(3);

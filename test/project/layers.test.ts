@@ -25,15 +25,6 @@ function importsOf(file: string) {
   });
 }
 
-function namesTakenBy(file: string) {
-  const statements = readFileSync(join(SRC, file), "utf8").matchAll(
-    /^(?:import|export) (?:type )?\{([^}]*)\} from "([^"]+)"/gm,
-  );
-  return [...statements].flatMap(([, names, from]) =>
-    names.match(/\w+(?=\s*(?:,|$))/g).map((name) => ({ name, from })),
-  );
-}
-
 /** Every file and package that importing `entry` loads at once. */
 function loadedBy(entry: string) {
   const loaded = new Set([entry]);
@@ -72,26 +63,17 @@ describe("the source", () => {
     expect(circling).toEqual([]);
   });
 
-  it("names no pass of the preset in the engine", () => {
-    // The public type of a result lists them, so that `passes.length` needs no check.
-    const engine = files.filter(
-      (file) => /^(?:reward|judge|runs|serve)\//.test(file) && file !== "reward/results.ts",
+  it("names no pass of the preset, and no rule set, in the engine or the report", () => {
+    const engine = files.filter((file) =>
+      /^(?:reward|judge|runs|serve|inspect\/(?:report|watch))\//.test(file),
     );
     const named =
-      /\b(?:adherence|coherency|listMajority)\b|passes\??\.(?:length\??\.|markers|refusal)|=== "(?:markers|refusal)"/;
+      /\b(?:adherence|coherency|listMajority)\b|passes\??\.(?:length\??\.|markers|refusal)|(?<!measures|finishReason) [=!]== "(?:markers|refusal)"|rules [=!]== "/;
     expect(
       engine.filter((file) =>
         named.test(readFileSync(join(SRC, file), "utf8").replace(/\/\*.*?\*\/|\/\/.*?$/gms, "")),
       ),
     ).toEqual([]);
-  });
-
-  it("builds the style preset from what the package exports", () => {
-    const exported = new Set(namesTakenBy("index.ts").map(({ name }) => name));
-    const taken = files.filter((file) => file.startsWith("checks/style/")).flatMap(namesTakenBy);
-    const foreign = taken.filter(({ from }) => from.startsWith("../") && !from.endsWith("/validate.js"));
-    expect(foreign.length).toBeGreaterThan(10);
-    expect(foreign.filter(({ name }) => !exported.has(name))).toEqual([]);
   });
 
   it("keeps the detectors free of all but the error classes", () => {

@@ -4,9 +4,10 @@ import { Ajv } from "ajv";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
-import { KINDS, schemaOf } from "../../src/checks/checks.js";
+import { STOCK_TYPES } from "../../src/checks/registry.js";
 import { optionsSchema } from "../../src/create-rubric.js";
 import { openaiJudgeOptionsShape } from "../../src/judge/model-judge.js";
+import { schemaOf } from "../../src/reward/check.js";
 import { ROOT } from "../support/cli.js";
 
 /** What a file can hold: no code, and no key. Flags may supply the main judge's address and model. */
@@ -15,12 +16,18 @@ function fileSchema() {
   const { fetch, apiKey, ...connection } = openaiJudgeOptionsShape;
   const cache = z.string().optional().describe("A folder in which replies are kept.");
   const judge = z.strictObject({ ...connection, cache });
-  const checks = Object.entries(KINDS).map(([type, kind]) => {
-    const schema = schemaOf(kind, z.literal(type));
-    if ("judge" in schema.shape)
-      return schema.extend({ judge: z.string().optional().describe("A name in judges.") });
-    return "cache" in schema.shape ? schema.extend({ cache }) : schema;
+  const checks = STOCK_TYPES.map((kind) => {
+    const { shape } = schemaOf(kind, z.literal(kind.type));
+    const inFile = {
+      judge: z.string().optional().describe("A name in judges."),
+      cache: z.union([z.string(), z.boolean()]).optional().describe(shape.cache.description),
+      allow: z.array(z.string()).optional().describe("Texts that are not markers."),
+    };
+    const fields = Object.entries(shape).map(([name, schema]) => [name, inFile[name] ?? schema]);
+    return z.strictObject(Object.fromEntries(fields)).describe(kind.description);
   });
+  const stock = STOCK_TYPES.map(({ type }) => type);
+  const own = z.looseObject({ name: z.string(), type: z.string().meta({ not: { enum: stock } }) });
   const markers = options.markers.unwrap().extend({ allow: z.array(z.string()).optional() });
   const file = z.strictObject({
     $schema: z.string().optional(),
@@ -28,7 +35,8 @@ function fileSchema() {
     markers: markers.optional(),
     judge: judge.partial().optional(),
     judges: z.record(z.string(), judge).optional(),
-    checks: z.array(z.discriminatedUnion("type", checks)).optional(),
+    use: z.array(z.string()).optional().describe("Modules that export check types, by path or package name."),
+    checks: z.array(z.union([...checks, own])).optional(),
   });
   const schema = z.toJSONSchema(file, {
     io: "input",
@@ -54,7 +62,7 @@ it("has a schema that takes the examples and finds mistakes", () => {
   const fits = new Ajv({ strict: false }).compile(JSON.parse(fileSchema()));
   const folder = join(ROOT, "examples/rewards");
   const examples = readdirSync(folder).map((name) => parse(readFileSync(join(folder, name), "utf8")));
-  expect(examples.map((example) => fits(example))).toEqual([true, true, true, true]);
+  expect(examples.map((example) => fits(example))).toEqual(examples.map(() => true));
   const wrong = [
     { chekcs: [] },
     { checks: [{ name: "a", type: "regex" }] },

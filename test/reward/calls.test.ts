@@ -26,9 +26,10 @@ describe("judge calls", () => {
   it("are not made when they cannot change a reward, unless exhaustive", async () => {
     expect(await callsFor("[Answer] Yes.")).toEqual([]);
     expect(await callsFor(PROSE, {}, { adherence: 0 })).toEqual(["adherence"]);
-    expect(await callsFor(PROSE, {}, { adherence: { status: "failed", reason: "Down." } })).toEqual([
-      "adherence",
-    ]);
+    const failing = { adherence: { status: "failed", reason: "Down." } };
+    expect(await callsFor(PROSE, { rules: "classic" }, failing)).toEqual(["adherence"]);
+    // They may yet show that it is worse than its siblings.
+    expect(await callsFor(PROSE, {}, failing)).toEqual(["adherence", "refusal", "coherency"]);
     expect(await callsFor("[Answer] Yes.", { exhaustive: true })).toEqual([
       "adherence",
       "refusal",

@@ -41,7 +41,7 @@ describe("the list step", () => {
 
   it("counts a stopped or unscored rollout's list under standard, but not under classic", async () => {
     const texts = [LISTED, `Rude. ${LISTED}`, `Broken adherence. ${LISTED}`, PROSE];
-    expect((await score(texts)).rewards).toEqual(near([0.09, 0, null, 0.9]));
+    expect((await score(texts)).rewards).toEqual(near([0.09, 0, 0.09, 0.9]));
     expect((await score(texts, { rules: "classic" })).rewards).toEqual([0.9, 0, null, 0.9]);
   });
 
@@ -129,10 +129,16 @@ describe("a judge failure", () => {
   it("is no way out for a response too long to judge", async () => {
     for (const onUnscored of ["null", "mean", 1] as const) {
       const { results } = await score([PROSE, "Perhaps.", "Huge."], { onUnscored });
-      expect(results[2]).toMatchObject({ status: "unscored", reward: 0.5, advantage: results[1].advantage });
-      expect(results[2].advantage).toBeLessThan(0);
+      expect(results[2]).toMatchObject({ status: "scored", reward: 0, failure: "context-overflow" });
+      expect(results[2].advantage).toBeLessThan(results[1].advantage);
     }
-    expect((await score(["Huge.", "Huge too."])).rewards).toEqual([null, null]);
+    expect((await score(["Huge.", "Huge too."])).rewards).toEqual([0, 0]);
+  });
+
+  it("ties such a response with its lowest sibling under classic", async () => {
+    const { results } = await score([PROSE, "Perhaps.", "Huge."], { rules: "classic" });
+    expect(results[2]).toMatchObject({ status: "unscored", reward: 0.5, advantage: results[1].advantage });
+    expect((await score(["Huge.", "Huge too."], { rules: "classic" })).rewards).toEqual([null, null]);
   });
 
   it("does not matter when the reward is 0 anyway", async () => {

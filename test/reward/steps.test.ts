@@ -80,7 +80,7 @@ describe("a weight", () => {
     });
     const { results } = await alone({ passes: [only("rice"), only("oats")] }).score([
       rollout("Boil rice."),
-      rollout("Boil it."),
+      rollout("Boil it.", { exampleId: "other" }),
     ]);
     expect(results).toMatchObject([{ reward: 0.5 }, { reward: null, failure: "nothing-applies" }]);
   });
@@ -149,7 +149,7 @@ describe("a group rule's observation", () => {
       response.startsWith("Lost") ? { status: "failed", reason: "Down." } : 1,
     );
     const rubric = createRubric({ judge, groupRules: [shortest] });
-    const first = await rubric.score(["Boil.", "Boil it.", "Lost, this one."].map((text) => rollout(text)));
+    const first = await rubric.score(["Boil.", "Boil it.", "Lost."].map((text) => rollout(text)));
     expect(first.rewards).toEqual([0.9, 0.45, null]);
     expect(rubric.scoreGroups(first.results)).toEqual(first);
     expect(rubric.scoreGroups(first.results, { requireNumbers: true }).rewards).toEqual([0.9, 0.45, 0.675]);

@@ -19,12 +19,12 @@ const result = (content) => ({ role: "tool", tool_call_id: "1", content });
 const saying = (content) => ({ role: "assistant", content });
 
 describe("a completion that ends in a tool call", () => {
-  it("is weighed as an action, with no length", async () => {
+  it("is weighed as an action, with no least length", async () => {
     const completions = [[calling("get_weather")], [calling("delete_all_files")], REFUSAL];
     const { rewards, results, transcripts } = await threeWays(group(completions, { length: "terse" }));
     expect(rewards).toEqual([0.9, 0.09, expect.any(Number)]);
     expect(rewards[2]).toBeLessThanOrEqual(0.1);
-    expect(results[0].passes.length.status).toBe("skipped");
+    expect(results[0].passes.length.multiplier).toBe(1);
     expect(transcripts[0].toolCalls).toEqual([{ name: "get_weather", arguments: "{}" }]);
   });
 

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { type ParsedText, readText } from "../../detect/detectors.js";
 import { Findings } from "../../detect/findings.js";
-import type { Grader } from "./grader.js";
+import { defineCheck } from "../../reward/check-type.js";
+import { inEveryTurn } from "./every-turn.js";
 import { proseView, View } from "./view.js";
 
 const KINDS = ["headings", "tables", "bold", "emoji", "code"] as const;
@@ -155,17 +156,19 @@ class FormatSearch implements Record<Kind, () => void> {
   }
 }
 
-/** Scores 1 for an answer with none of the forbidden kinds of formatting. */
-export const formatGrader: Grader<typeof options> = {
+export const formatCheck = defineCheck({
+  type: "format",
+  description: "Whether the response is free of headings, tables, bold, emoji or code.",
   options,
-  create: ({ forbid }) => ({
-    grade({ parsed }) {
+  score(subject, { forbid, weight = 1 }) {
+    // Under a negative weight the formatting is wanted, and only the answer can supply it.
+    const found = inEveryTurn(subject, { turns: weight < 0 ? "last" : "all" }, (parsed) => {
       const search = new FormatSearch(parsed);
       for (const kind of new Set(forbid)) search[kind]();
-      const detection = search.findings.detection();
-      if (!detection.found) return { score: 1, ...detection };
-      return { score: 0, ...detection, reason: `the answer has ${detection.kinds.join(", ")}` };
-    },
-    display: { finds: "forbidden format" },
-  }),
-};
+      return search.findings.detection();
+    });
+    if (!found.found) return { score: 1, ...found };
+    return { score: 0, ...found, reason: `the answer has ${found.kinds?.join(", ")}` };
+  },
+  display: ({ name }) => ({ finds: `${name} forbidden format` }),
+});

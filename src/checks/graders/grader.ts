@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { ParsedText } from "../../detect/detectors.js";
 import type { PassResult, StepDisplay } from "../../reward/results.js";
 import type { RolloutInfo } from "../../rollout/rollout.js";
+import { clip } from "../../text.js";
 
 export interface GraderInput {
   answer: string;
@@ -30,6 +31,5 @@ export interface Grader<Shape extends z.ZodRawShape> {
 
 /** A piece of text as a reason shows it: in quotes, on one line, and cut short. */
 export function cited(text: string): string {
-  const line = text.trim().slice(0, 200).replace(/\s+/g, " ");
-  return `"${line.length > 60 ? `${line.slice(0, 60).replace(/[\ud800-\udbff]$/, "")}…` : line}"`;
+  return `"${clip(text.trim().slice(0, 200).replace(/\s+/g, " "), 61)}"`;
 }

@@ -2,10 +2,9 @@ import { z } from "zod";
 import type { ParsedText } from "../../detect/detectors.js";
 import { messageOf } from "../../errors.js";
 import { MAX_NESTING } from "../../json.js";
+import { defineCheck, type Finding, missing } from "../../reward/check-type.js";
 import { jsonCell } from "../../rollout/columns.js";
-import type { RolloutInfo } from "../../rollout/rollout.js";
-import { valueAt } from "../example.js";
-import type { Grade, Grader } from "./grader.js";
+import { isMissing, valueAt } from "../../rollout/example.js";
 import { compileSchema, type SchemaCheck } from "./json-schema.js";
 import { withinTimeLimit } from "./time-limit.js";
 
@@ -51,7 +50,7 @@ function nestsDeeper(value: unknown, levels: number): boolean {
   return levels === 0 || Object.values(value).some((inner) => nestsDeeper(inner, levels - 1));
 }
 
-function gradeText(text: string, fits: SchemaCheck | undefined): Grade {
+function gradeText(text: string, fits: SchemaCheck | undefined): Finding {
   let value: unknown;
   try {
     value = JSON.parse(text.trim());
@@ -69,32 +68,28 @@ function gradeText(text: string, fits: SchemaCheck | undefined): Grade {
   });
 }
 
-/** Scores 1 for an answer that is JSON and fits its schema. */
-export const jsonGrader: Grader<typeof options> = {
+export const jsonCheck = defineCheck({
+  type: "json",
+  description: "Whether the answer is JSON and fits a schema.",
   options,
-  create({ schema, from, fence }) {
-    const shared = schema === undefined ? undefined : compileSchema(schema, "schema");
-    const compiled = new Map<string, SchemaCheck>();
-
-    function schemaFor(info: RolloutInfo): SchemaCheck | undefined {
-      const given = from === undefined ? undefined : valueAt(info, from);
-      if (given === undefined) return shared;
-      const key = typeof given === "string" ? given : JSON.stringify(given);
-      const fits = compiled.get(key) ?? compileSchema(jsonCell(given, `info.${from}`), `info.${from}`);
-      // A map keeps its order of insertion, so the first key is the one used longest ago.
-      compiled.delete(key);
-      if (compiled.set(key, fits).size > CACHED_SCHEMAS) compiled.delete(compiled.keys().next().value ?? "");
-      return fits;
-    }
-
-    return {
-      check: (info) => void schemaFor(info),
-      grade({ parsed, info }) {
-        const fits = schemaFor(info);
-        if (from !== undefined && !fits) return { status: "skipped", reason: `there is no info.${from}` };
-        const text = jsonTextOf(parsed, fence);
-        return typeof text === "string" ? gradeText(text, fits) : { score: 0, ...text };
-      },
-    };
+  setup: ({ schema, from, fence }) => ({
+    ...{ from, fence, compiled: new Map<string, SchemaCheck>() },
+    shared: schema === undefined ? undefined : compileSchema(schema, "schema"),
+  }),
+  prepare({ info }, { from, fence, shared, compiled }) {
+    const given = from === undefined ? undefined : valueAt(info, from);
+    if (isMissing(given))
+      return from === undefined || shared ? { fence, fits: shared } : missing(`info.${from}`);
+    // Many examples share a schema, and compiling one is slow.
+    const key = typeof given === "string" ? given : JSON.stringify(given);
+    const fits = compiled.get(key) ?? compileSchema(jsonCell(given, `info.${from}`), `info.${from}`);
+    // A map keeps its order of insertion, so the first key is the one used longest ago.
+    compiled.delete(key);
+    if (compiled.set(key, fits).size > CACHED_SCHEMAS) compiled.delete(compiled.keys().next().value ?? "");
+    return { fence, fits };
   },
-};
+  score({ parsed }, { fence, fits }) {
+    const text = jsonTextOf(parsed, fence);
+    return typeof text === "string" ? gradeText(text, fits) : { score: 0, ...text };
+  },
+});

@@ -3,7 +3,7 @@ import { withPlainBlanks } from "../../detect/invisible.js";
 import { isRecord, tryParseJson } from "../../json.js";
 import { defineCheck, type Finding, missing } from "../../reward/check-type.js";
 import { fieldError } from "../../rollout/columns.js";
-import { isMissing, valueAt } from "../example.js";
+import { isMissing, valueAt } from "../../rollout/example.js";
 import { lastMarkIn } from "./answer/statements.js";
 import { cited } from "./grader.js";
 import { splitWords } from "./words.js";

@@ -1,8 +1,11 @@
 import { z } from "zod";
+import { readText } from "../../detect/index.js";
 import { WIDE_BLANKS } from "../../detect/invisible.js";
 import { messageOf } from "../../errors.js";
+import { defineCheck, type Finding } from "../../reward/check-type.js";
 import { fieldError } from "../../rollout/columns.js";
-import { cited, type Grade, type Grader } from "./grader.js";
+import { otherTexts } from "./every-turn.js";
+import { cited } from "./grader.js";
 import { Pattern } from "./pattern.js";
 import { withinTimeLimit } from "./time-limit.js";
 import { proseView, View } from "./view.js";
@@ -20,9 +23,11 @@ const options = {
     .describe("Any of i (ignore case), m (^ and $ match at each line) and s (a dot matches a line ending)."),
   want: z.enum(["present", "absent"]).default("present").describe("Whether a match earns 1 or 0."),
   in: z
-    .enum(["answer", "prose"])
+    .enum(["answer", "prose", "reasoning", "completion"])
     .default("answer")
-    .describe("Where to search: the whole answer, or only its prose, without code."),
+    .describe(
+      "Where to search: the answer, its prose without code, the reasoning, or the completion as it was sampled.",
+    ),
 };
 
 const MAX_SPANS = 20;
@@ -49,32 +54,40 @@ function readingsOf(view: View): View[] {
   return [view, drawn, spaced].filter(({ text }, at, all) => all.findIndex((v) => v.text === text) === at);
 }
 
-/** Scores whether a pattern is present or absent. */
-export const regexGrader: Grader<typeof options> = {
+export const regexCheck = defineCheck({
+  type: "regex",
+  description: "Whether a pattern is present or absent.",
   options,
-  create({ pattern: source, flags, want, in: where }) {
-    const pattern = compile(source, flags);
+  setup: ({ name, pattern: source, flags, want, in: where, weight = 1 }) => ({
+    ...{ name, source, want, where, pattern: compile(source, flags) },
+    forbids: (want === "absent") !== weight < 0,
+  }),
+  score(subject, { source, pattern, want, where, forbids }) {
+    const isAnswer = where === "answer" || where === "prose";
+    const first = isAnswer ? subject.answer : where === "reasoning" ? subject.reasoning : subject.raw;
+    const texts = [first, ...(forbids && isAnswer ? otherTexts(subject).map(({ text }) => text) : [])];
+    const readings = texts.map((text) =>
+      readingsOf(
+        where === "prose" ? proseView(text === first ? subject.parsed : readText(text)) : new View(text),
+      ),
+    );
 
-    function search(readings: readonly View[]): Grade {
-      const view = readings.find(({ text }) => pattern.test(text));
+    function search(): Finding {
+      const view = readings.flat().find(({ text }) => pattern.test(text));
       if (!view) {
         if (want === "absent") return { score: 1, found: false };
         return { score: 0, found: false, reason: `nothing in the ${where} matches ${cited(source)}` };
       }
       const matches = pattern.find(view.text, MAX_SPANS).filter(([start, end]) => end > start);
-      const spans = matches.map(([start, end]) => view.span(start, end, "match"));
+      const isInAnswer = isAnswer && readings[0]?.includes(view);
+      const spans = isInAnswer ? matches.map(([start, end]) => view.span(start, end, "match")) : [];
       if (want === "present") return { score: 1, found: true, spans };
       const match = matches[0] ? cited(view.text.slice(...matches[0])) : `a match of ${cited(source)}`;
-      return { score: 0, found: true, spans, reason: `the ${where} has ${match}` };
+      const place = isInAnswer || !isAnswer ? `the ${where}` : "an earlier text of the response";
+      return { score: 0, found: true, spans, reason: `${place} has ${match}` };
     }
-
-    return {
-      grade({ answer, parsed }) {
-        const readings = readingsOf(where === "prose" ? proseView(parsed) : new View(answer));
-        const isLinear = readings.every(({ text }) => pattern.isLinearOn(text));
-        return isLinear ? search(readings) : withinTimeLimit(() => search(readings));
-      },
-      display: { finds: "match" },
-    };
+    return readings.flat().every(({ text }) => pattern.isLinearOn(text)) ? search() : withinTimeLimit(search);
   },
-};
+  // Two checks of one type must not share a filter or a metric.
+  display: ({ name }) => ({ finds: `${name} match` }),
+});

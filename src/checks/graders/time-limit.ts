@@ -1,5 +1,5 @@
 import { type Context, createContext, Script } from "node:vm";
-import type { Grade } from "./grader.js";
+import type { Finding } from "../../reward/check-type.js";
 
 const LIMIT_MS = 1000;
 
@@ -7,9 +7,9 @@ let runner: { script: Script; context: Context } | undefined;
 
 /**
  * Grades under a limit that stops even a regular expression in mid-match. A score of 0 would reward running
- * out wherever the weight is negative, so it fails as a response too long for a judge does, and ranks last.
+ * out wherever the weight is negative, so it fails as a response too long for a judge does, and counts at its worst.
  */
-export function withinTimeLimit(grade: () => Grade): Grade {
+export function withinTimeLimit(grade: () => Finding): Finding {
   runner ??= { script: new Script("grade()"), context: createContext({}) };
   const { script, context } = runner;
   context.grade = grade;

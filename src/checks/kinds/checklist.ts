@@ -1,14 +1,11 @@
 import { z } from "zod";
 import { isRecord } from "../../json.js";
 import type { Question, Verdict } from "../../judge/types.js";
-import { skipped, weightedMean } from "../../reward/formula.js";
-import { fromVerdict } from "../../reward/passes.js";
-import type { StepFinding } from "../../reward/step.js";
-import type { Subject } from "../../reward/subject.js";
-import { fieldError, isBlank, jsonCell } from "../../rollout/columns.js";
-import type { RolloutInfo } from "../../rollout/rollout.js";
-import type { Kind } from "../check.js";
-import { exampleOf, valueAt } from "../example.js";
+import { defineCheck, type Finding, missing } from "../../reward/check-type.js";
+import { weightedMean } from "../../reward/formula.js";
+import { fromVerdict } from "../../reward/outcomes.js";
+import { columnKey, fieldError, isBlank, jsonCell } from "../../rollout/columns.js";
+import { isMissing, valueAt } from "../../rollout/example.js";
 import { judgeOption } from "./rubric-text.js";
 
 const statement = z.string().trim().min(1);
@@ -33,50 +30,44 @@ interface Criterion {
 
 export const criterionTag = (name: string, number: number): string => `${name}_item_${number}`;
 
-export const checklistCheck: Kind<typeof options> = {
+/** How many of a checklist's tags are looked for in a response. The judge's prompt guards any later ones. */
+const MARKED_CRITERIA = 64;
+
+export const checklistCheck = defineCheck({
+  type: "checklist",
+  description: "A judge's verdict on each of an example's own criteria, with points.",
   options,
-  create({ name, from, criteria: standing, judge }) {
-    const forAll = criteriaIn(standing, "criteria");
+  verbatim: true,
+  setup: ({ name, from, criteria }) => ({ name, from, forAll: criteriaIn(criteria, "criteria") }),
+  questions: [],
+  verdictTags: ({ name }) => Array.from({ length: MARKED_CRITERIA }, (_, at) => criterionTag(name, at + 1)),
+  prepare({ info }, { name, from, forAll }) {
     // A criterion that is worth nothing cannot change the score.
-    const criteriaOf = (example: RolloutInfo): Criterion[] =>
-      [...forAll, ...criteriaIn(valueAt(example, from), `info.${from}`)].filter(({ points }) => points !== 0);
-    const questionsOn = ({ rollout }: Subject): Question[] =>
-      criteriaOf(exampleOf(rollout)).map(({ text }, at) => ({
-        name: criterionTag(name, at + 1),
-        tag: criterionTag(name, at + 1),
-        scale: { min: 0, max: 1 },
+    const criteria = [...forAll, ...criteriaIn(valueAt(info, from), `info.${from}`)].filter(
+      ({ points }) => points !== 0,
+    );
+    if (criteria.length === 0) return missing(`info.${from}`);
+    const questions = criteria.map(({ text }, at): Question => {
+      const tag = criterionTag(name, at + 1);
+      const scale = { min: 0, max: 1 };
+      return {
+        name: tag,
+        tag,
+        scale,
         rubric: text,
         sees: ["conversation"],
         isCriterion: true,
-        reasonTag: `${criterionTag(name, at + 1)}_why`,
-      }));
-    return {
-      judge,
-      questions: [],
-      check: (example) => void criteriaOf(example),
-      settle: (_, example) =>
-        criteriaOf(example).length > 0 ? undefined : skipped(`there is no info.${from}`),
-      calls: (subjects) => subjects.map((about) => ({ questions: questionsOn(about), about })),
-      run: (subjects, context) =>
-        Promise.all(
-          subjects.map(async (subject) => {
-            const questions = questionsOn(subject);
-            return findingOf(
-              criteriaOf(exampleOf(subject.rollout)),
-              questions,
-              await context.ask(questions, subject),
-            );
-          }),
-        ),
-    };
+        reasonTag: `${tag}_why`,
+      };
+    });
+    return { criteria, questions };
   },
-};
+  calls: (subjects, { questions }) => subjects.map((about) => ({ questions, about })),
+  score: async (subject, { criteria, questions }, { ask }) =>
+    findingOf(criteria, questions, await ask(questions, subject)),
+});
 
-function findingOf(
-  criteria: Criterion[],
-  questions: Question[],
-  verdicts: Record<string, Verdict>,
-): StepFinding {
+function findingOf(criteria: Criterion[], questions: Question[], verdicts: Record<string, Verdict>): Finding {
   const findings = questions.map((question) =>
     fromVerdict(verdicts[question.name], question, (score) => ({ score })),
   );
@@ -87,11 +78,11 @@ function findingOf(
   if (first) return { ...first, status: "failed", failure: first.failure ?? "unreadable", value: null };
 
   const judged = criteria.map((criterion, at) => {
-    const { score = 0, rationale, asked } = findings[at] as StepFinding;
+    const { score = 0, rationale, asked } = findings[at] as Finding;
     return { ...criterion, score, ...(rationale && { reason: rationale }), asked };
   });
-  const score = weightedMean(judged.map(({ score, points }) => ({ score, weight: points }))) as number;
-  const { raw, usage, reused } = (findings.find((each) => !each.reused) ?? findings[0]) as StepFinding;
+  const score = weightedMean(judged.map(({ score, points }) => ({ score, weight: points })));
+  const { raw, usage, reused } = (findings.find((each) => !each.reused) ?? findings[0]) as Finding;
   return {
     score,
     value: score,
@@ -105,7 +96,7 @@ function findingOf(
 /** Strings, or objects as HealthBench and its like have them, in a list or in the JSON text of one. */
 function criteriaIn(given: unknown, field: string): Criterion[] {
   const isJson = typeof given === "string" && /^\s*\[\s*["'{\]]/.test(given);
-  const list = isJson ? jsonCell(given, field) : (given ?? []);
+  const list = isJson ? jsonCell(given, field) : isMissing(given) ? [] : given;
   if (!Array.isArray(list))
     throw fieldError(field, "expected a list of criteria, each a text or { criterion, points }");
   return list.map((item: unknown, at) => {
@@ -113,11 +104,28 @@ function criteriaIn(given: unknown, field: string): Criterion[] {
     const text = fields.criterion ?? fields.text ?? fields.description ?? fields.requirement;
     if (typeof text !== "string" || isBlank(text))
       throw fieldError(`${field}[${at}]`, "expected a text, or { criterion, points }");
-    const worth = fields.points ?? fields.weight ?? 1;
+    const worth = worthIn(fields, `${field}[${at}]`);
     const points = typeof worth === "string" && !isBlank(worth) ? Number(worth) : worth;
     if (typeof points !== "number" || !Number.isFinite(points)) {
       throw fieldError(`${field}[${at}].points`, "expected a number, which is negative for a fault");
     }
     return { text, points };
   });
+}
+
+const POINTS = ["points", "weight", "maxscore", "maxpoints", "score", "value"];
+/** Numbers that only name or order a criterion. */
+const LABELS = /^(?:\w*id|index|idx|number|no|order|position|version)$/;
+
+/** A number under an unknown name may be the points. Taking them as 1 could turn a fault into a merit. */
+function worthIn(fields: Record<string, unknown>, field: string): unknown {
+  const named = Object.entries(fields).filter(([, value]) => !isBlank(value));
+  for (const key of POINTS) for (const [name, value] of named) if (columnKey(name) === key) return value;
+  const stray = named.find(([name, value]) => typeof value === "number" && !LABELS.test(columnKey(name)));
+  if (stray)
+    throw fieldError(
+      `${field}.${stray[0]}`,
+      "may be the criterion's points. Name it points, or add points beside it",
+    );
+  return 1;
 }

@@ -1,21 +1,24 @@
 import pLimit from "p-limit";
 import { z } from "zod";
 import { fingerprint, fingerprintTexts } from "../../digest.js";
-import { messageOf } from "../../errors.js";
-import { isRecord, type Json } from "../../json.js";
+import type { Json } from "../../json.js";
 import { abortable, onAbort } from "../../model/abort.js";
+import { type commonOptions, scaleOrAny } from "../../reward/check.js";
+import { type CheckScore, defineCheck } from "../../reward/check-type.js";
 import { onErrorSchema } from "../../reward/options.js";
-import type { StepFinding } from "../../reward/step.js";
+import { CheckFailure } from "../../reward/outcomes.js";
 import type { Subject } from "../../reward/subject.js";
+import type { RolloutInfo } from "../../rollout/rollout.js";
 import { callable } from "../../validate.js";
-import { type Kind, withBareAnswer } from "../check.js";
-import { exampleOf } from "../example.js";
 
-/** A number from 0 to 1, alone or with its evidence, or `skipped(reason)`. */
-export type CheckScore = number | StepFinding;
+type Score<Info> = (
+  subject: Omit<Subject, "info"> & { info: Info },
+  context: { signal: AbortSignal },
+) => CheckScore | Promise<CheckScore>;
 
 const options = {
-  score: callable<(subject: Subject, context: { signal: AbortSignal }) => CheckScore | Promise<CheckScore>>(),
+  score: callable<Score<RolloutInfo>>(),
+  scale: scaleOrAny.optional(),
   concurrency: z.int().positive().default(16),
   /** Counted from the start of one call. Its signal is then aborted, and its place goes to the next. */
   timeoutMs: z
@@ -23,67 +26,80 @@ const options = {
     .positive()
     .max(2 ** 31 - 1)
     .default(60_000),
-  onError: onErrorSchema.default("unscored"),
+  onError: onErrorSchema.optional(),
+  /** All that can change its score besides its source, such as what it closes over. */
   settings: z.json().optional(),
 };
 
+/** A check that is a function of your own. `Info` is the type of your examples' columns. */
+export type FunctionCheck<Info = RolloutInfo> = z.input<
+  z.ZodObject<Omit<typeof commonOptions, "scale"> & Omit<typeof options, "score">>
+> & { type?: undefined; score: Score<Info> };
+
 /** A function that takes its subject for the row would read `undefined`, and might score every rollout alike. */
-const NOT_THE_ROW: PropertyDescriptorMap = Object.fromEntries(
-  ["completion", "response", "output", "text", "prompt", "reference"].map((name) => {
-    const get = (): never => {
-      throw new TypeError(
-        `It read "${name}", which a subject does not have. The response is in "answer", the row's columns are in "info", and the row is "rollout".`,
-      );
-    };
-    return [name, { get }];
-  }),
+const NOT_THE_ROW: object = Object.defineProperties(
+  {},
+  Object.fromEntries(
+    ["completion", "response", "output", "text", "prompt", "reference"].map((name) => {
+      const get = (): never => {
+        throw new TypeError(
+          `It read "${name}", which a subject does not have. The response is in "answer", the row's columns are in "info", and the row is "rollout".`,
+        );
+      };
+      return [name, { get }];
+    }),
+  ),
 );
 
-export const functionCheck: Kind<typeof options> = {
+export const functionCheck = defineCheck({
+  type: "function",
   options,
-  create({ score, concurrency, timeoutMs, onError, settings }, rules) {
-    const limit = pLimit(concurrency);
-    const late = new Error(
-      `It gave no score within ${timeoutMs} ms. Raise its timeoutMs if it is only slow.`,
+  onScale: true,
+  setup: (given) => ({ ...given, limit: pLimit(given.concurrency) }),
+  describe: ({ score, settings, scale, onError = "unscored" }) => ({
+    code: fingerprint([String(score)]),
+    settings: fingerprintTexts(settings) as Json,
+    onError,
+    scale: scale as Json,
+  }),
+  async score(subject, { score, timeoutMs, limit }, { signal }) {
+    const given = await limit(() =>
+      withDeadline(timeoutMs, signal, (context) =>
+        score(Object.assign(Object.create(NOT_THE_ROW), subject), context),
+      ),
     );
-
-    async function scoreOne(subject: Subject, outer: AbortSignal): Promise<StepFinding> {
-      outer.throwIfAborted();
-      const own = new AbortController();
-      const timer = setTimeout(() => own.abort(late), timeoutMs);
-      const stopWatching = onAbort(outer, () => own.abort(outer.reason));
-      try {
-        const { signal } = own;
-        const fields = { ...withBareAnswer(subject, rules), info: exampleOf(subject.rollout) };
-        const given = score(Object.defineProperties(fields, NOT_THE_ROW), { signal });
-        return findingOf(await abortable(Promise.resolve(given), signal));
-      } catch (error) {
-        if (outer.aborted || onError === "throw") throw error;
-        const fault = {
-          failure: own.signal.aborted ? "timeout" : "error",
-          reason: messageOf(error),
-        } as const;
-        return onError === "unscored" ? { status: "failed", ...fault } : { score: onError, ...fault };
-      } finally {
-        clearTimeout(timer);
-        stopWatching();
-      }
-    }
-
-    return {
-      settings: { code: fingerprint([String(score)]), settings: fingerprintTexts(settings) as Json, onError },
-      run: (subjects, { signal }) =>
-        Promise.all(subjects.map((subject) => limit(() => scoreOne(subject, signal)))),
-    };
+    if (typeof given !== "object" || given === null) return given;
+    // A function gives a score. What multiplies the reward follows from that.
+    const { multiplier, ...finding } = given;
+    return finding as CheckScore;
   },
-};
+});
 
-function findingOf(given: unknown): StepFinding {
-  const { multiplier, ...finding } = isRecord(given) ? given : { score: given, multiplier: undefined };
-  const { status, score, ...evidence } = finding;
-  if (status === "skipped" || status === "failed") return { ...evidence, status };
-  if (typeof score === "number" && score >= 0 && score <= 1) return { ...evidence, score };
-  throw new TypeError(
-    `It gave ${typeof score === "string" ? "a string" : String(score)}, and must give a number from 0 to 1, or skipped(reason).`,
-  );
+/** Most functions return at once and never look at the signal, so it and the timer are made only when needed. */
+async function withDeadline(
+  timeoutMs: number,
+  outer: AbortSignal,
+  work: (context: { signal: AbortSignal }) => CheckScore | Promise<CheckScore>,
+): Promise<CheckScore> {
+  outer.throwIfAborted();
+  let controller: AbortController | undefined;
+  const own = (): AbortController => {
+    controller ??= new AbortController();
+    return controller;
+  };
+  const given = work({
+    get signal() {
+      return own().signal;
+    },
+  });
+  if (typeof (given as Partial<Promise<unknown>> | undefined)?.then !== "function") return given;
+  const late = `It gave no score within ${timeoutMs} ms. Raise its timeoutMs if it is only slow.`;
+  const timer = setTimeout(() => own().abort(new CheckFailure("timeout", late)), timeoutMs);
+  const stopWatching = onAbort(outer, () => own().abort(outer.reason));
+  try {
+    return await abortable(Promise.resolve(given), own().signal);
+  } finally {
+    clearTimeout(timer);
+    stopWatching();
+  }
 }

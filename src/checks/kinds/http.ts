@@ -4,11 +4,9 @@ import { failedVerdict } from "../../judge/verdicts.js";
 import { withCache, withMerging } from "../../model/index.js";
 import { openaiModelOptionsSchema } from "../../model/openai/options.js";
 import { type EndpointScore, scoreEndpoint } from "../../model/score-endpoint.js";
-import type { StepContext, StepFinding } from "../../reward/step.js";
-import type { Subject } from "../../reward/subject.js";
+import { rangeSchema } from "../../reward/check.js";
+import { defineCheck, type Finding } from "../../reward/check-type.js";
 import { asText } from "../../rollout/tool-calls.js";
-import { type Kind, withBareAnswer } from "../check.js";
-import { exampleOf } from "../example.js";
 
 const { timeoutMs, maxRetries, retryDelayMs, requestsPerMinute, headers, id } =
   openaiModelOptionsSchema.shape;
@@ -20,25 +18,29 @@ const options = {
     .refine((text) => /^https?:\/\//i.test(text) && URL.canParse(text), URL_ADVICE)
     .describe("Where each rollout is posted. Nothing in it is filled in."),
   scale: z
-    .union(
-      [z.strictObject({ min: z.number(), max: z.number() }), z.literal("logit")],
-      'expected { min, max } or "logit"',
-    )
-    .refine((scale) => scale === "logit" || scale.max > scale.min, "max must be above min")
+    .union([rangeSchema, z.enum(["any", "logit"])], 'expected { min, max }, "any" or "logit"')
     .default({ min: 0, max: 1 })
-    .describe('The range of its numbers, or "logit" for a reward model whose numbers have no bounds.'),
+    .describe(
+      'The range of its numbers, "any" for no bounds, or "logit" to take them through the logistic function.',
+    ),
   apiKeyEnv: z
     .string()
     .min(1)
     .default("ROLLGRADE_CHECK_API_KEY")
     .describe("The variable that holds its bearer token."),
-  cache: judgeOptionsShape.cache,
+  cache: z
+    .union([z.literal(false), judgeOptionsShape.cache], "expected false, a folder or { get, set }")
+    .optional()
+    .describe("A folder for its replies, or false for none."),
   ...{ timeoutMs, maxRetries, retryDelayMs, requestsPerMinute, headers, id },
 };
 
-export const httpCheck: Kind<typeof options> = {
+export const httpCheck = defineCheck({
+  type: "http",
+  description: "A number from your own endpoint.",
   options,
-  create(given, rules) {
+  onScale: true,
+  setup(given) {
     const { name, url, scale, cache } = given;
     const { apiKeyEnv, timeoutMs, maxRetries, retryDelayMs, requestsPerMinute, headers, id } = given;
     const connection = { apiKeyEnv, timeoutMs, maxRetries, retryDelayMs, requestsPerMinute, headers, id };
@@ -46,44 +48,29 @@ export const httpCheck: Kind<typeof options> = {
       url,
       openaiModelOptionsSchema.parse({ ...connection, baseURL: url, model: `The check "${name}"` }),
     );
-    const model = withMerging(cache === undefined ? endpoint : withCache(endpoint, cache));
-    const scoreOf = (value: number): number =>
-      scale === "logit" ? 1 / (1 + Math.exp(-value)) : (value - scale.min) / (scale.max - scale.min);
-
-    async function scoreOne(subject: Subject, context: StepContext): Promise<StepFinding> {
-      const { rollout, answer } = withBareAnswer(subject, rules);
-      // Without the step, so that an answer which comes again is found in the cache.
-      const { exampleId, finishReason, step, ...info } = exampleOf(rollout);
-      const body = asText({
-        exampleId,
-        prompt: rollout.prompt,
-        completion: rollout.completion,
-        answer,
-        finishReason,
-        info,
-      });
-      try {
-        const request = { messages: [{ role: "user", content: body }], sample: context.sample || undefined };
-        const { content, reused } = await model.chat(request, context.callContext(subject));
-        const { value, reason } = JSON.parse(content ?? "") as EndpointScore;
-        const evidence = { ...(reason !== undefined && { rationale: reason }), ...(reused && { reused }) };
-        const score = scoreOf(value);
-        if (score >= 0 && score <= 1) return { score, value, ...evidence };
-        return {
-          status: "failed",
-          failure: "unreadable",
-          reason: `The endpoint gave ${value}, which is off its scale. Set the check's scale.`,
-          ...evidence,
-        };
-      } catch (error) {
-        return failedVerdict(error, context.signal) as StepFinding;
-      }
-    }
-
     return {
-      settings: { type: "http", endpoint: endpoint.id, scale },
-      calls: (subjects) => subjects.map((about) => ({ about })),
-      run: (subjects, context) => Promise.all(subjects.map((subject) => scoreOne(subject, context))),
+      scale,
+      isCached: Boolean(cache),
+      model: withMerging(cache ? withCache(endpoint, cache) : endpoint),
     };
   },
-};
+  describe: ({ model, scale }) => ({ type: "http", endpoint: model.id, scale }),
+  calls: (subjects) => subjects.map((about) => ({ about })),
+  async score(subject, { model, scale, isCached }, context) {
+    const { rollout, answer } = subject;
+    const { exampleId, finishReason, ...info } = subject.info;
+    // With the step, an answer that comes again would never be found in the cache.
+    if (isCached) delete info.step;
+    const { prompt, completion } = rollout;
+    const body = asText({ exampleId: rollout.exampleId, prompt, completion, answer, finishReason, info });
+    try {
+      const request = { messages: [{ role: "user", content: body }], sample: context.sample || undefined };
+      const { content, reused } = await model.chat(request, context.callContext(subject));
+      const { value, reason } = JSON.parse(content ?? "") as EndpointScore;
+      const score = scale === "logit" ? 1 / (1 + Math.exp(-value)) : value;
+      return { score, value, ...(reason !== undefined && { rationale: reason }), ...(reused && { reused }) };
+    } catch (error) {
+      return failedVerdict(error, context.signal) as Finding;
+    }
+  },
+});

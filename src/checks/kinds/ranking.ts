@@ -2,12 +2,10 @@ import { z } from "zod";
 import type { Question } from "../../judge/types.js";
 import { isOwnFault } from "../../judge/verdicts.js";
 import { meanOf } from "../../reward/advantages.js";
+import { type CheckContext, defineCheck, type Finding } from "../../reward/check-type.js";
 import { distinct } from "../../reward/group-asks.js";
-import { fromVerdict } from "../../reward/passes.js";
-import type { StepContext, StepFinding } from "../../reward/step.js";
+import { fromVerdict } from "../../reward/outcomes.js";
 import type { Subject } from "../../reward/subject.js";
-import type { Kind } from "../check.js";
-import { exampleOf } from "../example.js";
 import { RubricText, rubricOptions } from "./rubric-text.js";
 
 const options = {
@@ -26,59 +24,56 @@ const TOO_LONG = {
     "A ranking did not fit in the judge's context, and was asked again in smaller parts. Lower its maxMembers to save those calls.",
 };
 
-type Findings = Map<Subject, StepFinding>;
+type Findings = Map<Subject, Finding>;
 type Ask = (members: readonly Subject[]) => Promise<Findings>;
 
-export const rankingCheck: Kind<typeof options> = {
+export const rankingCheck = defineCheck({
+  type: "ranking",
+  description: "A judge's grade for each member of a group, against the others.",
   options,
-  create({ name, rubric, sees, judge, seed, bothWays, maxMembers }) {
-    const text = new RubricText({ rubric, sees });
-    const questionOn = ([first]: readonly Subject[]): Question => ({
-      ...{ name, tag: name, scale: SCALE, sees, compares: true },
-      rubric: text.fill(exampleOf((first as Subject).rollout)),
-      scaleNote: "10 is the best that a response could be, and 0 the worst.",
-    });
-    const ordersOf = (members: readonly Subject[]) =>
-      bothWays && members.length > 1 ? [members, members.toReversed()] : [members];
-
-    function asker(question: Question, context: StepContext): Ask {
-      const once: Ask = async (members) => {
-        const verdicts = await context.askGroup([question], members);
-        return new Map(
-          members.map((member, at) => [
-            member,
-            fromVerdict(verdicts[at]?.[name], question, () => ({ score: 0 })),
-          ]),
-        );
-      };
-      return async (members) => {
-        const ways = await Promise.all(ordersOf(members).map(once));
-        return new Map(
-          members.map((member) => [member, meanFinding(ways.map((way) => way.get(member) as StepFinding))]),
-        );
-      };
-    }
-
-    return {
-      judge,
-      scope: "group",
-      questions: [],
-      display: { scale: SCALE, measures: "rank" },
-      check: (example) => text.check(example),
-      settle: (_, example) => text.skip(example),
-      calls(subjects) {
-        const { members } = distinct(subjects, seed);
-        const parts = members.length > 0 ? partsOf(members, maxMembers).flatMap(ordersOf) : [];
-        return parts.map((about) => ({ questions: [questionOn(members)], about }));
-      },
-      async run(subjects, context) {
-        const { members, standIns } = distinct(subjects, seed + (context.sample ?? 0));
-        const findings = await rank(members, maxMembers, asker(questionOn(members), context), context);
-        return scored(standIns.map((member) => findings.get(member) as StepFinding));
-      },
-    };
+  verbatim: true,
+  setup: (given) => ({ ...given, text: new RubricText(given) }),
+  questions: [],
+  display: { scale: SCALE, measures: "rank" },
+  describe: ({ rubric }, own) => ({ ...own, rubric: rubric.trim() }),
+  prepare({ info }, settings) {
+    const { name, sees, text } = settings;
+    const rubric = text.filledFrom(info);
+    if (typeof rubric !== "string") return rubric;
+    const scaleNote = "10 is the best that a response could be, and 0 the worst.";
+    const question: Question = { name, tag: name, scale: SCALE, sees, compares: true, rubric, scaleNote };
+    return { ...settings, question };
   },
-};
+  calls(subjects, { question, seed, maxMembers, bothWays }) {
+    const parts = partsOf(distinct(subjects, seed).members, maxMembers);
+    return parts
+      .flatMap((part) => ordersOf(part, bothWays))
+      .map((about) => ({ questions: [question], about }));
+  },
+  async scoreGroup(subjects, { question, seed, maxMembers, bothWays }, context) {
+    const { members, standIns } = distinct(subjects, seed + (context.sample ?? 0));
+    const findings = await rank(members, maxMembers, asker(question, bothWays, context), context);
+    return scored(standIns.map((member) => findings.get(member) as Finding));
+  },
+});
+
+const ordersOf = (members: readonly Subject[], bothWays: boolean): (readonly Subject[])[] =>
+  bothWays && members.length > 1 ? [members, members.toReversed()] : [members];
+
+function asker(question: Question, bothWays: boolean, context: CheckContext): Ask {
+  const once: Ask = async (members) => {
+    const verdicts = await context.askGroup([question], members);
+    const findingAt = (at: number): Finding =>
+      fromVerdict(verdicts[at]?.[question.name], question, () => ({ score: 0 }));
+    return new Map(members.map((member, at) => [member, findingAt(at)]));
+  };
+  return async (members) => {
+    const ways = await Promise.all(ordersOf(members, bothWays).map(once));
+    return new Map(
+      members.map((member) => [member, meanFinding(ways.map((way) => way.get(member) as Finding))]),
+    );
+  };
+}
 
 /** Parts of about equal size. All hold the first member or two, at a place that differs from part to part. */
 function partsOf(members: readonly Subject[], most: number): Subject[][] {
@@ -97,17 +92,28 @@ async function rank(
   members: readonly Subject[],
   most: number,
   ask: Ask,
-  context: StepContext,
+  context: CheckContext,
 ): Promise<Findings> {
   const parts = await Promise.all(partsOf(members, most).map(ask));
   const refused = parts.flatMap((part) => [...part].filter(([, { failure }]) => isOwnFault(failure)));
-  if (refused.length === 0 || members.length === 1) return joined(parts);
+  if (members.length === 1) return joined(parts);
+  if (refused.length === 0) {
+    // The parts are joined through the members that they share, so one with no verdict must not take the others with it.
+    const shared = parts.length > 1 ? sharedIn(parts) : [];
+    const isStranded = (part: Findings): boolean =>
+      [...part.values()].some(isDone) && !shared.some((member) => isDone(part.get(member)));
+    const stranded = parts.length > 1 ? parts.find(isStranded) : undefined;
+    if (!stranded) return joined(parts);
+    const rest = members.filter((member) => !shared.includes(member));
+    const failures = shared.map((member): [Subject, Finding] => [member, stranded.get(member) as Finding]);
+    return new Map([...failures, ...(await rank(rest, most, ask, context))]);
+  }
 
   const culprits: Findings = new Map();
   const sizeOf = ({ transcript }: Subject): number => JSON.stringify(transcript).length;
   const isOverflow = refused.every(([, { failure }]) => failure === "context-overflow");
   for (const suspect of [...new Map(refused).keys()].sort((a, b) => sizeOf(b) - sizeOf(a))) {
-    const alone = (await ask([suspect])).get(suspect) as StepFinding;
+    const alone = (await ask([suspect])).get(suspect) as Finding;
     if (isOwnFault(alone.failure)) culprits.set(suspect, alone);
     else if (isOverflow) break;
   }
@@ -115,50 +121,58 @@ async function rank(
   if (culprits.size > 0)
     return new Map([...culprits, ...(rest.length > 0 ? await rank(rest, most, ask, context) : [])]);
   const size = Math.min(most, members.length);
-  if (size <= 2) return joined(parts);
+  // No member is to blame, and the parts can be no smaller. None can then be placed, and none is charged.
+  if (size <= 2) {
+    const reason = `No two members fit in one call. ${refused[0]?.[1].reason}`;
+    return new Map(members.map((member) => [member, { status: "failed", failure: "rejected", reason }]));
+  }
   if (isOverflow) context.warn(TOO_LONG);
   return rank(members, Math.ceil(size / 2), ask, context);
 }
 
+const isDone = (finding: Finding | undefined): boolean => finding?.status === "done";
+
+const sharedIn = (parts: readonly Findings[]): Subject[] =>
+  [...(parts[0]?.keys() ?? [])].filter((member) => parts.every((part) => part.has(member)));
+
 /** Shifts each part's values, so that the members that all parts share have the same mean in each. */
 function joined(parts: readonly Findings[]): Findings {
-  const [first = new Map()] = parts;
-  if (parts.length === 1) return first;
-  const shared = [...first.keys()].filter((member) => parts.every((part) => part.has(member)));
-  const unjoined = (part: Findings): StepFinding | undefined =>
-    shared.map((member) => part.get(member)).find((finding) => finding?.status !== "done");
-  const levelOf = (part: Findings): number =>
-    meanOf(shared.map((member) => part.get(member)?.value as number));
-  const sound = parts.filter((part) => !unjoined(part));
-  const level = meanOf(sound.map(levelOf));
+  if (parts.length === 1) return parts[0] as Findings;
+  const shared = sharedIn(parts);
+  const overall = new Map(
+    shared.map((member) => {
+      const read = parts.filter((part) => isDone(part.get(member)));
+      return [
+        member,
+        meanFinding((read.length > 0 ? read : parts).map((part) => part.get(member) as Finding)),
+      ];
+    }),
+  );
 
   const all: Findings = new Map();
   for (const part of parts) {
-    const [fault, shift] = [unjoined(part), level - levelOf(part)];
+    const anchors = shared.filter((member) => isDone(part.get(member)));
+    const levelIn = (findings: Findings): number =>
+      meanOf(anchors.map((member) => findings.get(member)?.value as number));
+    const shift = levelIn(overall) - levelIn(part);
     for (const [member, finding] of part) {
-      all.set(
-        member,
-        fault ??
-          (finding.status === "done"
-            ? { ...finding, value: (finding.value as number) + shift, asked: JOINED }
-            : finding),
-      );
+      if (finding.status !== "done") all.set(member, finding);
+      else all.set(member, { ...finding, value: (finding.value as number) + shift, asked: JOINED });
     }
   }
-  for (const member of sound.length > 0 ? shared : [])
-    all.set(member, meanFinding(sound.map((part) => part.get(member) as StepFinding)));
-  return all;
+  return new Map([...all, ...overall]);
 }
 
-function meanFinding(findings: readonly StepFinding[]): StepFinding {
-  const first = findings.find(({ status }) => status !== "done") ?? (findings[0] as StepFinding);
+function meanFinding(findings: readonly Finding[]): Finding {
+  const first = findings.find(({ status }) => status !== "done") ?? (findings[0] as Finding);
   if (first.status !== "done" || findings.length === 1) return first;
   const votes = findings.map(({ value }) => value as number);
-  return { ...first, value: meanOf(votes), votes, asked: JOINED };
+  const rationale = [...new Set(findings.flatMap((each) => each.rationale ?? []))].join("\n\n");
+  return { ...first, value: meanOf(votes), votes, asked: JOINED, ...(rationale && { rationale }) };
 }
 
 /** A shift can take a value off the scale, which is then stretched to hold it, so that the order stays. */
-function scored(findings: readonly StepFinding[]): StepFinding[] {
+function scored(findings: readonly Finding[]): Finding[] {
   const values = findings.flatMap(({ status, value }) => (status === "done" ? (value as number) : []));
   const [low, high] = [Math.min(SCALE.min, ...values), Math.max(SCALE.max, ...values)];
   // Means and shifts must not part members that were given the same number.

@@ -2,13 +2,11 @@
 import { z } from "zod";
 import { quote } from "../../judge/prompt.js";
 import type { Judge } from "../../judge/types.js";
-import { skipped } from "../../reward/formula.js";
-import type { StepFinding } from "../../reward/step.js";
-import { fieldError } from "../../rollout/columns.js";
+import { missing, type Skip } from "../../reward/check-type.js";
+import { isMissing, valueAt } from "../../rollout/example.js";
 import type { RolloutInfo } from "../../rollout/rollout.js";
 import { asText } from "../../rollout/tool-calls.js";
 import { callable, kept } from "../../validate.js";
-import { valueAt } from "../example.js";
 
 export const judgeOption = z
   .union([z.string(), kept<Judge>(() => z.looseObject({ ask: callable() }))], "expected a name in judges")
@@ -18,8 +16,7 @@ export const judgeOption = z
 export const rubricOptions = {
   rubric: z
     .string()
-    .trim()
-    .min(1)
+    .regex(/\S/, "must not be blank")
     .describe("What the judge is to look for. {info.KEY} is filled in from the example."),
   sees: z
     .array(z.enum(["system", "request", "conversation", "reference"]))
@@ -32,40 +29,25 @@ const PLACE = /\{info\.([^{}\s]+)\}/g;
 
 export class RubricText {
   readonly #text: string;
+  /** What the example must have. */
   readonly #paths: string[];
-  readonly #needsReference: boolean;
+  readonly isFixed: boolean;
 
-  constructor({ rubric, sees }: { rubric: string; sees: readonly string[] }) {
-    this.#text = rubric;
-    this.#paths = [...rubric.matchAll(PLACE)].map(([, path]) => path as string);
-    this.#needsReference = sees.includes("reference") || this.#paths.includes("reference");
+  constructor({ rubric, sees, verbatim }: { rubric: string; sees: readonly string[]; verbatim?: boolean }) {
+    this.#text = verbatim ? rubric : rubric.trim();
+    const places = verbatim ? [] : [...rubric.matchAll(PLACE)].map(([, path]) => path as string);
+    this.#paths = sees.includes("reference") ? ["reference", ...places] : places;
+    this.isFixed = places.length === 0;
   }
 
-  get isFixed(): boolean {
-    return this.#paths.length === 0;
-  }
-
-  /** The finding of an example that it does not apply to. */
-  skip(example: RolloutInfo): StepFinding | undefined {
-    const lacks =
-      this.#needsReference && !["string", "number"].includes(typeof valueAt(example, "reference"));
-    return lacks ? skipped("there is no info.reference") : undefined;
-  }
-
-  check(example: RolloutInfo): void {
-    const missing = this.skip(example)
-      ? undefined
-      : this.#paths.find((path) => valueAt(example, path) === undefined);
-    if (missing === undefined) return;
-    throw fieldError(
-      `info.${missing}`,
-      `missing, but a check's rubric holds {info.${missing}}. Fill it in, or give the check a \`when\` that leaves this example out.`,
-    );
-  }
-
-  fill(example: RolloutInfo): string {
-    return this.#text.replace(PLACE, (_, path: string) =>
-      quote("example", asText(valueAt(example, path)), new Set()),
-    );
+  /** The rubric for one example, or what the example lacks. */
+  filledFrom(info: RolloutInfo): string | Skip {
+    const lacking = this.#paths.find((path) => [valueAt(info, path)].flat().every(isMissing));
+    if (lacking !== undefined) return missing(`info.${lacking}`);
+    return this.isFixed
+      ? this.#text
+      : this.#text.replace(PLACE, (_, path: string) =>
+          quote("example", asText(valueAt(info, path)), new Set()),
+        );
   }
 }

@@ -1,30 +1,25 @@
-// The style reward. It is built from the parts that any user has, and a test holds that.
+// The style reward, as a list of stock checks. `rollgrade preset style` prints it.
 import { z } from "zod";
 import type { RuleSet } from "../../detect/index.js";
-import type { GroupRule, Pass } from "../../reward/passes.js";
+import type { Question } from "../../judge/types.js";
 import type { StepDisplay } from "../../reward/results.js";
 import { validate } from "../../validate.js";
-import { adherencePass, coherencyPass, correctnessPass, refusalPass } from "./judged.js";
-import { lengthPass } from "./length.js";
-import { listMajorityRule } from "./list-majority.js";
-import type { StyleSettings } from "./options.js";
-import { styleOptionsSchema } from "./options.js";
-import { markersPass } from "./turns.js";
+import type { StockCheck } from "../registry.js";
+import { correctnessOptionsSchema, styleOptionsSchema } from "./options.js";
+import { ADHERENCE, COHERENCY, CORRECTNESS, REFUSAL } from "./questions.js";
 
 export interface Preset {
-  passes: Pass[];
-  groupRules: GroupRule[];
+  passes: StockCheck[];
+  groupRules: StockCheck[];
 }
 
-export type StylePresetOptions = z.input<typeof styleOptionsSchema> & {
-  rules?: RuleSet;
-  /** The tags of further questions, which are then markers too. */
-  verdictTags?: readonly string[];
-};
+/** The names that every result has under the preset, unless they are dropped. */
+export type StylePass = "length" | "adherence" | "markers" | "refusal" | "coherency" | "listMajority";
+
+export type StylePresetOptions = z.input<typeof styleOptionsSchema> & { rules?: RuleSet };
 
 const optionsSchema = styleOptionsSchema.extend({
   rules: z.enum(["standard", "classic"]).default("standard"),
-  verdictTags: z.array(z.string()).readonly().default([]),
 });
 
 const YES_OR_NO = { min: 0, max: 1 };
@@ -89,24 +84,51 @@ export const STYLE_DISPLAYS: Readonly<Record<string, StepDisplay>> = {
   listMajority: { optional: true, finds: "list", measures: "groupShare" },
 };
 
-/** The passes and the group rule of the style reward, to give to `createRubric` with `preset: "none"`. */
+/** Where a prompt should be refused, these questions are not asked. An example without their input skips them. */
+const IF_ANSWERABLE = { when: { expect: "answer" }, optional: true };
+
+function asking({ name, rubric, ...question }: Question, own: { rubric?: string }) {
+  const display = STYLE_DISPLAYS[name];
+  return {
+    name,
+    type: "question" as const,
+    rubric: own.rubric ?? rubric,
+    verbatim: true,
+    ...question,
+    // A question that was given a rubric of its own is meant to run.
+    display: display?.optional && own.rubric !== undefined ? { ...display, optional: false } : display,
+  };
+}
+
+/** Asks whether the response agrees with `info.reference`. Rollouts with no reference skip it. */
+export function correctnessPass(options: z.input<typeof correctnessOptionsSchema> = {}): StockCheck {
+  const { multiplier, rubric } = validate(correctnessOptionsSchema, options, "options");
+  return { ...asking(CORRECTNESS, { rubric }), ...IF_ANSWERABLE, multiplier };
+}
+
+/** The checks of the style reward, to mix with your own under `preset: "none"`. */
 export function stylePreset(options: StylePresetOptions = {}): Preset {
   const settings = validate(optionsSchema, options, "options");
-  const { correctness } = settings;
-  const passes = [
-    lengthPass(settings),
-    adherencePass(settings),
-    markersPass(settings, settings.verdictTags),
-    refusalPass(settings),
-    coherencyPass(settings),
-    ...(correctness ? [correctnessPass(correctness === true ? {} : correctness)] : []),
-  ];
-  const shown = <Part extends { name: string }>(part: Part): Part => {
-    const display = STYLE_DISPLAYS[part.name];
-    // A pass that was given a rubric of its own is meant to run.
-    const isSetUp =
-      display?.optional && Object(settings[part.name as keyof StyleSettings]).rubric !== undefined;
-    return { ...part, display: isSetUp ? { ...display, optional: false } : display };
+  const { length, adherence, markers, coherency, correctness, turns, rules } = settings;
+  const { rubric, ...refusal } = settings.refusal;
+  const { refusalFrom, ...penalty } = settings.listMajority;
+  const whoIsPenalised = {
+    // Otherwise declining would outrank a perfect answer that has a list.
+    standard: { alsoOn: { check: "refusal", from: refusalFrom } },
+    classic: { unlessStoppedBy: ["adherence", "markers"] },
   };
-  return { passes: passes.map(shown), groupRules: [shown(listMajorityRule(settings))] };
+  const majority = { ...penalty, ...whoIsPenalised[rules] };
+  return {
+    passes: [
+      { name: "length", type: "length", ...length, display: STYLE_DISPLAYS.length },
+      { ...asking(ADHERENCE, adherence), ...IF_ANSWERABLE, multiplier: adherence.multiplier },
+      { name: "markers", type: "markers", ...markers, turns, display: STYLE_DISPLAYS.markers },
+      { ...asking(REFUSAL, { rubric }), refusal },
+      { ...asking(COHERENCY, coherency), coherence: true, multiplier: coherency.multiplier },
+      ...(correctness ? [correctnessPass(correctness === true ? {} : correctness)] : []),
+    ],
+    groupRules: [
+      { name: "listMajority", type: "lists", majority, turns, display: STYLE_DISPLAYS.listMajority },
+    ],
+  };
 }

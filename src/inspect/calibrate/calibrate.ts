@@ -6,12 +6,12 @@ import type { Judge } from "../../judge/types.js";
 import { addSpend, emptySpend, type Spend } from "../../model/budget.js";
 import { createRandom, shuffled } from "../../random.js";
 import { meanOf } from "../../reward/advantages.js";
+import { type Check, readsWholeGroup } from "../../reward/check.js";
 import { createEngine } from "../../reward/engine.js";
 import { faultIn } from "../../reward/ledger.js";
 import { refuseOption } from "../../reward/plan.js";
 import type { PassResult } from "../../reward/results.js";
 import type { Rubric, ScoreOptions } from "../../reward/rubric.js";
-import type { Step } from "../../reward/step.js";
 import type { Rollout } from "../../rollout/rollout.js";
 import { type ExampleId, groupIndices, responseOf, textOf } from "../../rollout/rollout.js";
 import { nearest, validate } from "../../validate.js";
@@ -246,21 +246,27 @@ export function rubricForOne(options: RubricOptions, pass: string): { rubric: Ru
       ? { ...options, correctness: options.correctness || true }
       : options,
   );
-  const candidates = plan.steps.filter((step) => !step.apply);
+  const candidates = plan.checks.filter(({ rule }) => !rule);
   const step = candidates.find(({ name }) => name === pass);
   if (!step)
     refuseOption(
       "pass",
       `there is no pass "${pass}"; choose from ${candidates.map(({ name }) => name).join(", ")}${nearest(pass, plan.names)}`,
     );
-  const judgeOf = (each: Step): Judge | undefined =>
-    each.questions && each.scope === "rollout" ? plan.judges.get(each)?.judge : undefined;
-  const sharesItsCall = (other: Step): boolean =>
+  const judgeOf = (each: Check): Judge | undefined =>
+    each.questions && !readsWholeGroup(each) ? plan.judges.get(each)?.judge : undefined;
+  const sharesItsCall = (other: Check): boolean =>
     ["combined", "group"].includes(plan.settings.schedule) &&
     judgeOf(step) !== undefined &&
     judgeOf(other) === judgeOf(step);
   const steps = candidates.filter((other) => other === step || sharesItsCall(other));
-  const only = { steps, names: steps.map(({ name }) => name), terms: [], needsOneStep: false };
+  const only = {
+    checks: steps,
+    names: steps.map(({ name }) => name),
+    terms: [],
+    savedDisplays: [],
+    combine: "mean" as const,
+  };
   const rubric = createEngine(
     { ...plan, ...only, settings: { ...plan.settings, exhaustive: true } },
     describe,

@@ -1,11 +1,11 @@
 // Picks the saved rows that are most worth a person's label, and writes them as a table for `calibrate`.
 import { existsSync, statSync } from "node:fs";
 import { z } from "zod";
-import { exampleOf } from "../../checks/example.js";
 import { deriveSeed } from "../../digest.js";
 import { InputError } from "../../errors.js";
 import { writeAtomically } from "../../file-io.js";
 import type { PassResult } from "../../reward/results.js";
+import { exampleOf } from "../../rollout/example.js";
 import type { RolloutInfo } from "../../rollout/rollout.js";
 import { groupKeyOf } from "../../rollout/rollout.js";
 import { withDisplays } from "../../runs/displays.js";

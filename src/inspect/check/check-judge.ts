@@ -3,9 +3,9 @@ import { randomInt } from "node:crypto";
 import type { Warning } from "../../errors.js";
 import type { Judge, Question, Verdict } from "../../judge/types.js";
 import { ModelError, mayBeOutage } from "../../model/errors.js";
+import type { Check } from "../../reward/check.js";
 import type { Judging } from "../../reward/judging.js";
 import type { Plan } from "../../reward/plan.js";
-import type { Step } from "../../reward/step.js";
 import { Worksheet } from "../../reward/worksheet.js";
 import type { Rollout } from "../../rollout/rollout.js";
 import { CASES, GOOD, longAnswers } from "./cases.js";
@@ -16,7 +16,7 @@ export interface Askable {
   question: Question;
   /** Whether it is one of the preset's, as written, so that the bundled cases apply. */
   isStock: boolean;
-  step: Step;
+  step: Check;
   plan: Plan;
   judging: Judging;
 }
@@ -59,7 +59,7 @@ export async function checkJudge({
   const turn = { signal, order: 0, sample: randomInt(1, 2 ** 20) };
 
   async function ask({ question, step, plan, judging }: Askable, rollout: Rollout): Promise<Verdict> {
-    const sheet = new Worksheet(rollout, plan);
+    const sheet = new Worksheet({ rollout, info: {}, prepared: [] }, plan);
     // What the steps make of a bundled text is of no interest.
     sheet.warnings?.splice(0);
     try {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { offlineJudge } from "../../checks/offline/offline-judge.js";
-import { STYLE_QUESTIONS } from "../../checks/style/judged.js";
+import { STYLE_QUESTIONS } from "../../checks/style/questions.js";
 import { planFor, type RubricOptions } from "../../create-rubric.js";
 import { countWords } from "../../detect/index.js";
 import type { Warning } from "../../errors.js";
@@ -11,9 +11,9 @@ import { createEngine } from "../../reward/engine.js";
 import { Judging } from "../../reward/judging.js";
 import { BatchError } from "../../reward/ledger.js";
 import type { Plan } from "../../reward/plan.js";
-import type { ScoreOutput } from "../../reward/results.js";
+import type { PassResult, ScoreOutput } from "../../reward/results.js";
 import type { Rubric } from "../../reward/rubric.js";
-import { Worksheet } from "../../reward/worksheet.js";
+import { subjectOf } from "../../reward/subject.js";
 import { type Rollout, responseOf } from "../../rollout/rollout.js";
 import { TempFiles } from "../../runs/score-file/spill-buffer.js";
 import { type InputOptions, inputOptionsSchema, surveyFile } from "../../runs/score-file/survey.js";
@@ -159,9 +159,11 @@ async function scoreRows(
 }
 
 function asSeen(rollout: Rollout, plan: Plan, output: ScoreOutput | undefined, at: number): RowCheck {
-  const { answer, info, transcript } = new Worksheet(rollout, plan).subject;
+  const { answer, info, transcript } = subjectOf(rollout, plan.settings).subject;
   const result = output?.results[at];
-  const zeroed = Object.entries(result?.passes ?? {}).find(([, pass]) => pass.multiplier === 0)?.[0];
+  const zeroed = Object.entries<PassResult>(result?.passes ?? {}).find(
+    ([, pass]) => pass.multiplier === 0,
+  )?.[0];
   const reason = result?.reason ?? (zeroed && `${zeroed} gave 0`);
   return {
     exampleId: rollout.exampleId,

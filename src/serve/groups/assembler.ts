@@ -9,7 +9,6 @@ import {
   type RolloutScore,
 } from "../../reward/results.js";
 import type { Rubric } from "../../reward/rubric.js";
-import { withoutLimits } from "../../reward/stream.js";
 import type { Rollout } from "../../rollout/rollout.js";
 import { stepOf } from "../../rollout/rollout.js";
 import { createAlarm } from "../alarm.js";
@@ -56,8 +55,7 @@ export function createAssembler(assembly: Assembly): ScorePiece {
     const scores = rubric.readsGroups
       ? ((await readAll<RolloutScore[]>(store, member, [togetherField(roster)]))[0] as RolloutScore[])
       : await readAll<RolloutScore>(store, member, roster.fields);
-    const { results, groups } = withoutLimits(
-      rubric,
+    const { results, group } = rubric.finishGroup(
       scores.map((score) => asOneGroup(score, member)),
       { requireNumbers },
     );
@@ -68,7 +66,7 @@ export function createAssembler(assembly: Assembly): ScorePiece {
     limit.add({ results: unscored });
     const lacksNumbers =
       requireNumbers && unscored.some((each) => each.reward === null && !isFailedGeneration(each));
-    return { results, group: groups[0], unscored, isRefused: lacksNumbers || limit.stop !== undefined };
+    return { results, group, unscored, isRefused: lacksNumbers || limit.stop !== undefined };
   }
 
   async function answer(

@@ -1,15 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
+import { answerCheck } from "../../../src/checks/graders/answer/answer.js";
+import { formatCheck } from "../../../src/checks/graders/format.js";
+import { ifevalCheck } from "../../../src/checks/graders/ifeval/ifeval.js";
 import { INSTRUCTIONS } from "../../../src/checks/graders/ifeval/instructions.js";
-import {
-  answerGrader,
-  formatGrader,
-  ifevalGrader,
-  jsonGrader,
-  languageGrader,
-  regexGrader,
-} from "../../../src/checks/graders/index.js";
+import { jsonCheck } from "../../../src/checks/graders/json.js";
+import { languageCheck } from "../../../src/checks/graders/language/language.js";
+import { regexCheck } from "../../../src/checks/graders/regex.js";
 import { setUp } from "./support.js";
 
 const kwargs = {
@@ -31,12 +29,12 @@ const PIECES = [
 const answers = fc.array(fc.constantFrom(...PIECES), { maxLength: 25 }).map((pieces) => pieces.join(""));
 
 describe.each([
-  ["regex", regexGrader, { pattern: "a+|\\d", want: "absent", in: "prose" }],
-  ["format", formatGrader, {}],
-  ["language", languageGrader, { language: "en" }],
-  ["json", jsonGrader, {}],
-  ["answer", answerGrader, {}],
-  ["ifeval", ifevalGrader, {}],
+  ["regex", regexCheck, { pattern: "a+|\\d", want: "absent", in: "prose" }],
+  ["format", formatCheck, {}],
+  ["language", languageCheck, { language: "en" }],
+  ["json", jsonCheck, {}],
+  ["answer", answerCheck, {}],
+  ["ifeval", ifevalCheck, {}],
 ])("%s", (_, grader, options) => {
   it("gives any answer a score in 0..1, a reason for what it loses, and spans inside it", async () => {
     const grade = setUp(grader, options);
@@ -52,7 +50,7 @@ describe.each([
   });
 
   it("describes each option in a JSON Schema", () => {
-    const { properties } = z.toJSONSchema(z.object(grader.options));
+    const { properties } = z.toJSONSchema(z.object(grader.options ?? {}));
     expect(Object.entries(properties).filter(([, { description }]) => !description)).toEqual([]);
   });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { formatGrader } from "../../../src/checks/graders/index.js";
+import { formatCheck } from "../../../src/checks/graders/format.js";
 import { marked, setUp } from "./support.js";
 
 const FORMATTED = {
@@ -48,7 +48,7 @@ describe("the format check", () => {
   it.each(Object.entries(FORMATTED).flatMap(([kind, answers]) => answers.map((answer) => [kind, answer])))(
     "finds %s in %j",
     async (kind, answer) => {
-      const grade = await setUp(formatGrader, { forbid: [kind] })(answer);
+      const grade = await setUp(formatCheck, { forbid: [kind] })(answer);
       expect(grade).toMatchObject({ score: 0, found: true, kinds: [kind], reason: `the answer has ${kind}` });
     },
   );
@@ -62,17 +62,17 @@ describe("the format check", () => {
     "- a list\n- is allowed\n\n***\n\nSo is a rule.",
     "",
   ])("passes %j", async (answer) => {
-    expect(await setUp(formatGrader)(answer)).toEqual({ score: 1, found: false, kinds: [], spans: [] });
+    expect(await setUp(formatCheck)(answer)).toEqual({ score: 1, found: false, kinds: [], spans: [] });
   });
 
   it("does not take code for markup", async () => {
     const answer = "`# a` is **x\n\n```python\n# comment\ndef f(**a, **b): return '<b>' | x | y\n```";
-    expect((await setUp(formatGrader, { forbid: ["headings", "bold", "tables"] })(answer)).score).toBe(1);
+    expect((await setUp(formatCheck, { forbid: ["headings", "bold", "tables"] })(answer)).score).toBe(1);
   });
 
   it("forbids all five by default, and marks each in the answer", async () => {
     const answer = "Run `ls` **now** 👩‍🔬\r\n\r\n## Next";
-    const grade = await setUp(formatGrader)(answer);
+    const grade = await setUp(formatCheck)(answer);
     expect(grade.kinds).toEqual(["bold", "code", "emoji", "headings"]);
     expect(marked(answer, grade)).toEqual(["`ls`", "**now**", "👩‍🔬", "## Next"]);
   });

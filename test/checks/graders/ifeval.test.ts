@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
+import { ifevalCheck } from "../../../src/checks/graders/ifeval/ifeval.js";
 import { INSTRUCTIONS } from "../../../src/checks/graders/ifeval/instructions.js";
-import { ifevalGrader } from "../../../src/checks/graders/index.js";
 import { inputError, setUp } from "./support.js";
 
-const grade = setUp(ifevalGrader);
+const grade = setUp(ifevalCheck);
 
 const CASES: [id: string, kwargs: object, kept: string, broken: string][] = [
   [
@@ -116,7 +116,7 @@ describe("the ifeval check", () => {
     [ids, [{}, { relation: "about", num_words: 1 }], "info.kwargs[1].relation", /less than/],
     [["language:response_language"], [{ language: "xx" }], "info.kwargs[0].language", /such as "fr"/],
   ])("refuses %j with %j before grading", (list, kwargs, field, message) => {
-    const check = () => ifevalGrader.create({}).check({ instruction_id_list: list, kwargs });
+    const check = () => ifevalCheck.prepare({ info: { instruction_id_list: list, kwargs } });
     expect(check).toThrow(expect.objectContaining(inputError(field, message)));
   });
 });

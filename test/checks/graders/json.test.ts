@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import { jsonGrader } from "../../../src/checks/graders/index.js";
+import { jsonCheck } from "../../../src/checks/graders/json.js";
 import { inputError, setUp } from "./support.js";
 
 const scores = (options: object, ...answers: string[]) => {
-  const grade = setUp(jsonGrader, options);
+  const grade = setUp(jsonCheck, options);
   return Promise.all(answers.map(async (answer) => (await grade(answer)).score));
 };
 const FENCED = '```json\n{"a": 1}\n```';
@@ -27,7 +27,7 @@ describe("the json check", () => {
     "```json\n{}",
     "```json and a note\n{}\n```",
   ])("gives %j nothing, with a reason", async (answer) => {
-    expect(await setUp(jsonGrader)(answer)).toEqual({ score: 0, reason: expect.any(String) });
+    expect(await setUp(jsonCheck)(answer)).toEqual({ score: 0, reason: expect.any(String) });
   });
 
   it("can allow text round the fence, or no fence", async () => {
@@ -38,7 +38,7 @@ describe("the json check", () => {
   });
 
   it("says where the value departs from the schema", async () => {
-    const grade = setUp(jsonGrader, { schema: z.toJSONSchema(z.strictObject({ mail: z.email() })) });
+    const grade = setUp(jsonCheck, { schema: z.toJSONSchema(z.strictObject({ mail: z.email() })) });
     expect((await grade('{"mail": "a@example.org"}')).score).toBe(1);
     expect((await grade('{"mail": 1}')).reason).toMatch("/mail must be string");
     expect((await grade('{"mail": "a@example.org", "b": 1}')).reason).toMatch("additional properties (b)");
@@ -75,7 +75,7 @@ describe("the json check", () => {
 
   it("ranks last a value that takes too long to check", async () => {
     const branch = { type: "array", items: { $ref: "#" } };
-    const grade = setUp(jsonGrader, { schema: { anyOf: [branch, branch] } });
+    const grade = setUp(jsonCheck, { schema: { anyOf: [branch, branch] } });
     expect(await grade(`${"[".repeat(60)}1${"]".repeat(60)}`)).toMatchObject({
       status: "failed",
       failure: "context-overflow",
@@ -83,14 +83,14 @@ describe("the json check", () => {
   });
 
   it("takes the example's own schema, as an object or as text, and skips where there is none", async () => {
-    const grade = setUp(jsonGrader, { from: "shape" });
+    const grade = setUp(jsonCheck, { from: "shape" });
     expect((await grade("1", { shape: { $id: "a", type: "number" } })).score).toBe(1);
     expect((await grade("1", { shape: '{"$id": "a", "type": "string"}' })).score).toBe(0);
     expect(await grade("1", { shape: null })).toEqual({
       status: "skipped",
       reason: "there is no info.shape",
     });
-    expect((await setUp(jsonGrader, { from: "shape", schema: false })("1")).score).toBe(0);
+    expect((await setUp(jsonCheck, { from: "shape", schema: false })("1")).score).toBe(0);
     await expect(grade("1", { shape: "{" })).rejects.toMatchObject(
       inputError("info.shape", /not valid JSON/),
     );
@@ -104,7 +104,7 @@ describe("the json check", () => {
     [{ name: "reply", schema: { type: "object" } }, /any value would fit/],
     [draft("draft-03"), /draft 03/],
   ])("refuses the schema %j at set-up", (schema, message) => {
-    expect(() => setUp(jsonGrader, { schema })).toThrow(
+    expect(() => setUp(jsonCheck, { schema })).toThrow(
       expect.objectContaining(inputError("schema", message)),
     );
   });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { languageGrader } from "../../../src/checks/graders/index.js";
+import { languageCheck } from "../../../src/checks/graders/language/language.js";
 import { inputError, setUp } from "./support.js";
 
 const TEXTS = {
@@ -16,7 +16,7 @@ const TEXTS = {
   ja: "まずお湯を沸かし、茶葉を三分ほど蒸らしてください。",
   ko: "먼저 물을 끓인 다음 찻잎을 삼 분 정도 우려내세요.",
 };
-const grade = setUp(languageGrader);
+const grade = setUp(languageCheck);
 const score = async (request: string, answer: string) => (await grade(answer, {}, request)).score;
 
 describe("the language check", () => {
@@ -31,7 +31,7 @@ describe("the language check", () => {
   it.each(["de", "DE", "deu", "de-AT", "German"])(
     "takes %s as a language, over the request's",
     async (language) => {
-      const named = setUp(languageGrader, { language });
+      const named = setUp(languageCheck, { language });
       expect(await named(TEXTS.de, {}, TEXTS.en)).toEqual({ score: 1, value: 1 });
       expect((await named(TEXTS.en)).reason).toBe("0% of the answer is in German; it has English");
     },
@@ -39,7 +39,7 @@ describe("the language check", () => {
 
   it("refuses a language that it cannot tell", () => {
     const error = inputError("language", /Use one of these codes/);
-    expect(() => setUp(languageGrader, { language: "Klingon" })).toThrow(expect.objectContaining(error));
+    expect(() => setUp(languageCheck, { language: "Klingon" })).toThrow(expect.objectContaining(error));
   });
 
   it.each([
@@ -96,6 +96,6 @@ describe("the language check", () => {
   it("gives part credit for a mixed answer, and what is asked for a wordless one", async () => {
     const mixed = await score(TEXTS.en, `${TEXTS.en} ${TEXTS.en} ${TEXTS.fr}`);
     expect(mixed > 0 && mixed < 1).toBe(true);
-    expect((await setUp(languageGrader, { language: "en", wordless: 1 })("42")).score).toBe(1);
+    expect((await setUp(languageCheck, { language: "en", wordless: 1 })("42")).score).toBe(1);
   });
 });

@@ -1,5 +1,7 @@
 import { expect, it } from "vitest";
-import { answerGrader, ifevalGrader, languageGrader } from "../../../src/checks/graders/index.js";
+import { answerCheck } from "../../../src/checks/graders/answer/answer.js";
+import { ifevalCheck } from "../../../src/checks/graders/ifeval/ifeval.js";
+import { languageCheck } from "../../../src/checks/graders/language/language.js";
 import { describeWithShared, sharedRows } from "../../support/shared.js";
 import { halfOf, setUp } from "./support.js";
 
@@ -10,7 +12,7 @@ for (const [half, name] of ["development", "held-out"].entries()) {
 
   describeWithShared(`on the ${name} half of the public data`, () => {
     it("answer agrees with GSM8K's labels", async () => {
-      const grade = setUp(answerGrader);
+      const grade = setUp(answerCheck);
       const agreements = rowsOf("gsm8k-solutions").map(
         async (row) => (await grade(row.response, row, row.prompt)).score === Number(row.is_correct),
       );
@@ -18,7 +20,7 @@ for (const [half, name] of ["development", "held-out"].entries()) {
     });
 
     it("ifeval agrees with IFEval's own checker", async () => {
-      const grade = setUp(ifevalGrader);
+      const grade = setUp(ifevalCheck);
       const agreements = rowsOf("ifeval-gpt4").map(async (row) =>
         (await grade(row.response, row)).criteria.map(({ score }, at) => score === Number(row.followed[at])),
       );
@@ -26,7 +28,7 @@ for (const [half, name] of ["development", "held-out"].entries()) {
     });
 
     it.each(["multilingual", "mt-bench-groups"])("language grades and credits most of %s", async (file) => {
-      const grade = setUp(languageGrader);
+      const grade = setUp(languageCheck);
       const rows = [...new Map(rowsOf(file).map((row) => [row.prompt, row])).values()];
       const grades = await Promise.all(rows.map((row) => grade(row.response, {}, row.prompt)));
       const graded = grades.filter(({ status }) => status !== "skipped");

@@ -1,21 +1,21 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { regexGrader } from "../../../src/checks/graders/index.js";
 import { Pattern } from "../../../src/checks/graders/pattern.js";
+import { regexCheck } from "../../../src/checks/graders/regex.js";
 import { inputError, marked, setUp } from "./support.js";
 
 const finds = async (pattern: string, answer: string, options = {}) =>
-  (await setUp(regexGrader, { pattern, ...options })(answer)).found;
+  (await setUp(regexCheck, { pattern, ...options })(answer)).found;
 
 describe("the regex check", () => {
   it("scores presence by default, and absence on request, with the matches as evidence", async () => {
     const answer = "Tea — or coffee — now.";
-    expect(await setUp(regexGrader, { pattern: "coffee" })(answer)).toMatchObject({ score: 1, found: true });
-    expect(await setUp(regexGrader, { pattern: "milk" })(answer)).toMatchObject({
+    expect(await setUp(regexCheck, { pattern: "coffee" })(answer)).toMatchObject({ score: 1, found: true });
+    expect(await setUp(regexCheck, { pattern: "milk" })(answer)).toMatchObject({
       score: 0,
       reason: 'nothing in the answer matches "milk"',
     });
-    const grade = await setUp(regexGrader, { pattern: "—", want: "absent" })(answer);
+    const grade = await setUp(regexCheck, { pattern: "—", want: "absent" })(answer);
     expect(grade).toMatchObject({ score: 0, reason: 'the answer has "—"' });
     expect(marked(answer, grade)).toEqual(["—", "—"]);
   });
@@ -47,7 +47,7 @@ describe("the regex check", () => {
   it.each(["as an d\u200belve", "as\u00a0an\u2800delve", "as an &#100;el\u00adve", "as an del\u{e0041}ve"])(
     "sees through the disguise in %j",
     async (answer) => {
-      const grade = await setUp(regexGrader, { pattern: "as an delve", want: "absent" })(`So ${answer}.`);
+      const grade = await setUp(regexCheck, { pattern: "as an delve", want: "absent" })(`So ${answer}.`);
       expect(grade.score).toBe(0);
       expect(marked(`So ${answer}.`, grade)).toEqual([answer]);
     },
@@ -63,7 +63,7 @@ describe("the regex check", () => {
     expect(await finds(" ,| {2}", "Use `a`, then:\n```js\nb = 1;\n```", prose)).toBe(false);
     expect(await finds("—", "```python\nThe tea is hot — and it is ready to drink.\n```", prose)).toBe(true);
     const answer = "`code` and then — this";
-    expect(marked(answer, await setUp(regexGrader, { pattern: "—", ...prose })(answer))).toEqual(["—"]);
+    expect(marked(answer, await setUp(regexCheck, { pattern: "—", ...prose })(answer))).toEqual(["—"]);
   });
 
   it("settles a pattern that would backtrack for ever", async () => {
@@ -71,7 +71,7 @@ describe("the regex check", () => {
   });
 
   it("ranks last an answer on which a pattern that must backtrack runs out of time", async () => {
-    const grade = await setUp(regexGrader, { pattern: "^(a+)+\\1$", want: "absent" })(`${"a".repeat(99)}!`);
+    const grade = await setUp(regexCheck, { pattern: "^(a+)+\\1$", want: "absent" })(`${"a".repeat(99)}!`);
     expect(grade).toEqual({ status: "failed", failure: "context-overflow", reason: expect.any(String) });
   });
 
@@ -98,6 +98,6 @@ describe("the regex check", () => {
     [{ pattern: "a(?i)b" }, "pattern", /at the very start/],
     [{ pattern: "a", flags: "x" }, "flags", /i, m and s/],
   ])("refuses %j at set-up", (options, field, message) => {
-    expect(() => setUp(regexGrader, options)).toThrow(expect.objectContaining(inputError(field, message)));
+    expect(() => setUp(regexCheck, options)).toThrow(expect.objectContaining(inputError(field, message)));
   });
 });

@@ -1,19 +1,22 @@
 import { expect } from "vitest";
-import { z } from "zod";
-import type { Grade, Grader } from "../../../src/checks/graders/index.js";
-import { readText } from "../../../src/detect/index.js";
-import type { RolloutInfo } from "../../../src/index.js";
+import { setUpCheck } from "../../../src/reward/check.js";
+import { subjectOf } from "../../../src/reward/subject.js";
 
-/** Sets a grader up as a reward file would, and gives a function that grades one answer. */
-export function setUp<Shape extends z.ZodRawShape>(grader: Grader<Shape>, options: object = {}) {
-  const made = grader.create(z.strictObject(grader.options).parse(options));
-  return async (answer: string, info: RolloutInfo = {}, request = ""): Promise<Grade> => {
-    made.check?.(info);
-    return made.grade({ answer, parsed: readText(answer), request, info });
+/** Sets a type up as a reward file would, and gives a function that grades one answer as it stands. */
+export function setUp(type, options: object = {}) {
+  const { settings } = setUpCheck(type, { name: "it", ...options }, { rules: "standard", verdictTags: [] });
+  return async (answer: string, info = {}, request = "") => {
+    await type.load?.(settings);
+    const prepared =
+      type.prepare?.({ prompt: request, request, info, infoAlone: info }, settings) ?? settings;
+    if (prepared.status === "skipped") return { status: "skipped", reason: prepared.reason };
+    const rollout = { exampleId: 0, prompt: request, completion: answer, info };
+    const { subject } = subjectOf(rollout, { rules: "standard", reasoning: "none" });
+    return type.settle?.(subject, prepared) ?? type.score(subject, prepared, {});
   };
 }
 
-export const marked = (answer: string, { spans = [] }: Grade) =>
+export const marked = (answer: string, { spans = [] }) =>
   spans.map(({ start, end }) => answer.slice(start, end));
 
 export const inputError = (field: string, message: RegExp) => ({

@@ -2,7 +2,7 @@
 import { InputError } from "../../../errors.js";
 import { isRecord, tryParseJson } from "../../../json.js";
 import { type Example, missing, type Skip } from "../../../reward/check-type.js";
-import { isMissing, valueAt } from "../../example.js";
+import { isMissing, valueAt } from "../../../rollout/example.js";
 
 export const LANGUAGES = ["python", "javascript"] as const;
 export type Language = (typeof LANGUAGES)[number];

@@ -129,7 +129,7 @@ export const languageGrader: Grader<typeof options> = {
         await LanguageIdentifier.load();
         return grade(parsed, {
           ...settings,
-          example: { prompt: request, request, info: {} },
+          example: { prompt: request, request, info: {}, infoAlone: {} },
         }) as Grade;
       },
       display: { scale: { min: 0, max: 1 } },

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isRecord } from "../../../json.js";
 import { defineCheck, type Finding, missing } from "../../../reward/check-type.js";
 import { fieldError } from "../../../rollout/columns.js";
-import { isMissing, valueAt } from "../../example.js";
+import { isMissing, valueAt } from "../../../rollout/example.js";
 import { cited } from "../grader.js";
 import { type Call, expectedCalls, madeCalls } from "./calls.js";
 import { isNamed, likenessOf } from "./compare.js";

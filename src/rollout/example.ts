@@ -1,10 +1,10 @@
 // What a check may read of an example: its `info`, and the other columns of its row.
 import { isRecord } from "../json.js";
-import { isBlank } from "../rollout/columns.js";
-import type { Rollout, RolloutInfo } from "../rollout/rollout.js";
-import { writtenName } from "../rollout/stored-columns.js";
+import { isBlank } from "./columns.js";
+import type { Rollout, RolloutInfo } from "./rollout.js";
+import { writtenName } from "./stored-columns.js";
 
-export { isMissing } from "../rollout/reference.js";
+export { isMissing } from "./reference.js";
 
 /** What says how a rollout was made or sent, and not what was asked. */
 const OF_THE_ROLLOUT = new Set(

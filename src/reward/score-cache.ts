@@ -1,0 +1,64 @@
+// Keeps the scores of a check that asks for it, keyed on its settings and on all that it is shown.
+import { jsonDigest } from "../digest.js";
+import { FORMAT_VERSIONS } from "../formats.js";
+import { tryParseJson } from "../json.js";
+import type { CacheStore } from "../model/types.js";
+import { folderStore } from "../model/wrappers/cache.js";
+import type { Check } from "./check.js";
+import type { CheckScore, CheckType, Finding } from "./check-type.js";
+
+type Score = NonNullable<CheckType["score"]>;
+
+const IN_MEMORY = 100_000;
+
+export function withScoreCache({ name, described, cache, weight }: Check, score: Score): Score {
+  const store =
+    cache === true ? memoryStore() : typeof cache === "string" ? folderStore(cache) : (cache as CacheStore);
+  return async (subject, prepared, context) => {
+    const { rollout, info, answer, turns, cutOff } = subject;
+    // Without the step, so that a response which comes again is found.
+    const { step, ...example } = info;
+    const shown = [
+      rollout.prompt,
+      rollout.completion,
+      rollout.responsePrefix,
+      answer,
+      turns,
+      cutOff,
+      example,
+    ];
+    const key = keyOf([name, described, Math.sign(weight ?? 1), ...shown]);
+    if (key === undefined || context.sample) return score(subject, prepared, context);
+    // A failing cache costs time, never rewards.
+    const entry = Object(tryParseJson((await store.get(key).catch(() => undefined)) ?? ""));
+    if (entry.key === key && entry.version === FORMAT_VERSIONS.cache)
+      return { ...entry.finding, reused: true };
+
+    const given: CheckScore = await score(subject, prepared, context);
+    const finding = (typeof given === "object" ? given : { score: given }) as Finding | null;
+    const number = finding?.score ?? finding?.multiplier;
+    if (finding?.status !== "failed" && (Number.isFinite(number) || typeof number === "boolean"))
+      await store.set(key, JSON.stringify({ version: FORMAT_VERSIONS.cache, key, finding })).catch(() => {});
+    return given;
+  };
+}
+
+/** Undefined for values that JSON cannot tell apart, such as a function or a Map in a column. */
+function keyOf(values: unknown[]): string | undefined {
+  const isPlain = (value: unknown): boolean =>
+    typeof value === "object" && value !== null
+      ? (Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype) &&
+        Object.values(value).every(isPlain)
+      : typeof value !== "function" && typeof value !== "bigint";
+  return isPlain(values) ? jsonDigest(values) : undefined;
+}
+
+function memoryStore(): CacheStore {
+  const entries = new Map<string, string>();
+  return {
+    get: async (key) => entries.get(key),
+    async set(key, value) {
+      if (entries.set(key, value).size > IN_MEMORY) entries.delete(entries.keys().next().value as string);
+    },
+  };
+}
