@@ -19,14 +19,17 @@ export async function inBatch(
   dir: string,
 ): Promise<RubricOptions & { judge: BatchJudge }> {
   const { batchJudge } = await import("../runs/batch/batch-judge.js");
+  const { withApiKeyEnvs } = await import("../judge/reward-judges.js");
   const { under } = await import("../validate.js");
   const { judge } = options;
   if (!judge || "ask" in judge || !judge.model)
     throw new InputError("--batch needs --judge-model: the name of the model to ask.");
+  // A batch judge's id does not show its address, so it is settled here who shares its key.
+  const keyed = withApiKeyEnvs(options.judges, judge.baseURL ? judge : undefined);
   return {
     ...options,
     // Each round scores everything again, which must not pay other judges and endpoints again.
-    ...withCache(options, undefined, join(dir, "cache")),
+    ...withCache({ ...options, judges: keyed }, undefined, join(dir, "cache")),
     judge: under("options.judge", () => batchJudge({ ...(judge as BatchJudgeOptions), dir, onNotice: say })),
   };
 }

@@ -1,5 +1,6 @@
 // The judges of one reward, each given as a judge or as the options of `openaiJudge`.
 import { z } from "zod";
+import { isRecord } from "../json.js";
 import { type KeyUser, keyVariables } from "../model/key-scope.js";
 import { under, validate } from "../validate.js";
 import { type OpenaiJudgeOptions, openaiJudge, openaiJudgeOptionsShape } from "./model-judge.js";
@@ -11,17 +12,33 @@ const namesSchema = z.strictObject(
   Object.fromEntries(Object.keys(openaiJudgeOptionsShape).map((name) => [name, z.unknown().optional()])),
 );
 
-/** Makes the judges, so that none at another address is sent the main judge's key. */
-export function toJudges(given: { judge?: JudgeOrOptions; judges?: Record<string, JudgeOrOptions> }): {
-  judge: Judge | undefined;
-  judges: Record<string, Judge>;
-} {
-  const named = Object.entries(given.judges ?? {});
-  const variables = keyVariables(
-    "JUDGE",
-    named.map(([name, each]) => keyUser(name, each)),
-    given.judge && keyUser("", given.judge),
+interface Judges {
+  judge?: JudgeOrOptions;
+  judges?: Record<string, JudgeOrOptions>;
+}
+
+/** The variable that each named judge reads, unless it names one. */
+function keyVariablesOf({ judge, judges = {} }: Judges): string[] {
+  const users = Object.entries(judges).map(([name, each]) => keyUser(name, each));
+  return keyVariables("JUDGE", users, judge && keyUser("", judge));
+}
+
+/** Writes that variable into the options of each. Malformed ones are left for `createRubric` to refuse. */
+export function withApiKeyEnvs(judges: Judges["judges"], judge: Judges["judge"]): Judges["judges"] {
+  if (!isRecord(judges) || !Object.values(judges).every(isRecord)) return judges;
+  const variables = keyVariablesOf({ judge, judges });
+  return Object.fromEntries(
+    Object.entries(judges).map(([name, each], at) => [
+      name,
+      "ask" in each ? each : { apiKeyEnv: variables[at], ...each },
+    ]),
   );
+}
+
+/** Makes the judges, so that none at another address is sent the main judge's key. */
+export function toJudges(given: Judges): { judge: Judge | undefined; judges: Record<string, Judge> } {
+  const named = Object.entries(given.judges ?? {});
+  const variables = keyVariablesOf(given);
   const judges = named.map(([name, each], at) => {
     const judge = toJudge(each, `options.judges.${name}`);
     const variable = variables[at] as string;

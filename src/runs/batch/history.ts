@@ -105,7 +105,7 @@ export class History {
     if (/^batch_(?:expired|cancell?ed)$/.test(Object(error).code)) return NOT_REACHED;
     const { model, extraBody = {}, contextTokens } = this.settings;
     const { status_code, body } = Object(response);
-    const status = typeof status_code === "number" ? status_code : 200;
+    const status = Number(status_code) || 200;
     const content = error ? (isRecord(error) && "error" in error ? error : { error }) : body;
     const reply = { status, headers: {}, text: JSON.stringify(content) ?? "" };
     try {

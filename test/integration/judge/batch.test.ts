@@ -7,7 +7,7 @@ import { createRubric } from "rollgrade";
 import { batchJudge, RepliesNeededError } from "rollgrade/env";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { FAVOURABLE_REPLY } from "../../../src/testing/mock-replies.js";
-import { ranker, rows } from "../../checks/support.js";
+import { mockServer, ranker, rows } from "../../checks/support.js";
 import { jsonLines, saved } from "../../data/files.js";
 import { ROOT, runCli, scratchFolder } from "../../support/cli.js";
 import { STYLED } from "../../support/rollouts.js";
@@ -411,6 +411,24 @@ describe("--batch", () => {
     const { status, stdout, stderr } = await run();
     expect([status, linesOf(stdout).map(({ reward }) => reward)]).toEqual([0, [0.9, 0]]);
     expect(stderr).toContain("2 calls");
+  });
+
+  it("shares the judge's key with a named judge only at its own address", async () => {
+    const { baseURL } = await batchApi();
+    const other = await mockServer();
+    const checks = [{ name: "apt", type: "question", rubric: "Apt?", judge: "other" }];
+    const judges = { other: { baseURL: other.baseURL, model: "m" } };
+    const config = saved("reward.json", JSON.stringify({ preset: "none", judges, checks }));
+    const keyUnder = async (...flags) => {
+      const command = ["score", "-", "--config", config, "--batch", scratchFolder(), "--judge-model", "m"];
+      await runCli([...command, ...flags], {
+        input: jsonLines(rows(["A pear."])),
+        env: { ROLLGRADE_JUDGE_API_KEY: "secret-key" },
+      });
+      return other.requests.pop().headers.authorization;
+    };
+    expect(await keyUnder("--judge-url", baseURL)).toBeUndefined();
+    expect(await keyUnder("--judge-url", other.baseURL)).toBe("Bearer secret-key");
   });
 
   it("serves calibrate, and needs a model's name", async () => {
