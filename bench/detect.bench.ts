@@ -25,7 +25,7 @@ function detectApart(texts: readonly string[], rules: RuleSet): void {
 
 const ON_REAL_ANSWERS = [
   { what: "three standard detectors", detect: detectAll, rules: "standard", atMost: 1 },
-  { what: "three standard detectors called apart", detect: detectApart, rules: "standard" },
+  { what: "three standard detectors called apart", detect: detectApart, rules: "standard", atMost: 1.2 },
   { what: "three classic detectors", detect: detectAll, rules: "classic", atMost: 1.5 },
 ] as const;
 

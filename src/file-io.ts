@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { constants } from "node:fs";
-import { access, mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
+import { access, mkdir, open, readFile, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { TextDecoder } from "node:util";
 import { InputError } from "./errors.js";
 
 const CAUSES: Record<string, string> = {
@@ -21,6 +22,23 @@ const CAUSES: Record<string, string> = {
 export function explainFileError(action: "read" | "write", path: string, cause: unknown): unknown {
   const explanation = CAUSES[(cause as NodeJS.ErrnoException | undefined)?.code ?? ""];
   return explanation ? new InputError(`Cannot ${action} ${path}: ${explanation}`, { cause }) : cause;
+}
+
+/** A strict decoder for text that starts with `head`. A byte-order mark outranks `encoding`. */
+export async function decoderFor(head: Uint8Array, encoding = "utf-8"): Promise<TextDecoder> {
+  const { getBOMEncoding } = await import("@exodus/bytes/encoding-lite.js");
+  return new TextDecoder(getBOMEncoding(head) ?? encoding, { fatal: true });
+}
+
+/** A whole file in UTF-8, or in the encoding that its byte-order mark names. */
+export async function readTextFile(path: string): Promise<string> {
+  const bytes = await readFile(path);
+  const decoder = await decoderFor(bytes);
+  try {
+    return decoder.decode(bytes);
+  } catch (cause) {
+    throw new InputError("it is not UTF-8. Save it in that encoding.", { cause });
+  }
 }
 
 /** A file in the making. Nothing at its path changes until `commit`. */

@@ -22,26 +22,31 @@ export const TOO_DEEP = `the row is nested over the limit of ${MAX_NESTING} leve
 
 /** JSON as people save it: Python's NaN and Infinity read as null, and a trailing comma is let pass. */
 export function parseJson(text: string): unknown {
-  if (nestsTooDeep(text)) throw new InputError(TOO_DEEP);
+  const value = parseLeniently(text);
+  return hasLostDigits(value, 0) ? JSON.parse(mended(text)) : value;
+}
+
+function parseLeniently(text: string): unknown {
   try {
-    const value: unknown = JSON.parse(text);
-    return hasLostDigits(value, 3) ? JSON.parse(mended(text)) : value;
+    return JSON.parse(text);
   } catch (cause) {
-    try {
-      return JSON.parse(mended(text));
-    } catch {
-      const cure = /^\s*(?:\[\s*)?\{\s*'/.test(text)
-        ? " It looks like Python's repr: write it with json.dumps."
-        : "";
-      throw new InputError(`not valid JSON (${messageOf(cause)}).${cure}`, { cause });
-    }
+    const value = tryParseJson(mended(text));
+    if (value !== undefined) return value;
+    const cure = /^\s*(?:\[\s*)?\{\s*'/.test(text)
+      ? " It looks like Python's repr: write it with json.dumps."
+      : "";
+    throw new InputError(`not valid JSON (${messageOf(cause)}).${cure}`, { cause });
   }
 }
 
-// Two 64-bit ids can round to one number, which would merge their groups. They are kept as text.
+/** Two 64-bit ids can round to one number, which would merge their groups. Throws for a value that is too deep. */
 function hasLostDigits(value: unknown, depth: number): boolean {
-  if (typeof value !== "object" || value === null) return lostDigits(value);
-  return depth > 0 && Object.values(value).some((inner) => hasLostDigits(inner, depth - 1));
+  if (typeof value !== "object" || value === null) return depth <= 3 && lostDigits(value);
+  if (depth === MAX_NESTING) throw new InputError(TOO_DEEP);
+  let found = false;
+  for (const inner of Array.isArray(value) ? value : Object.values(value))
+    if (typeof inner !== "string" && hasLostDigits(inner, depth + 1)) found = true;
+  return found;
 }
 
 function lostDigits(value: unknown): boolean {
@@ -57,23 +62,4 @@ function mended(text: string): string {
     if (token === "NaN" || token.endsWith("Infinity")) return "null";
     return /^-?\d+$/.test(token) && lostDigits(Number(token)) ? `"${token}"` : token;
   });
-}
-
-function nestsTooDeep(text: string): boolean {
-  let openers = 0;
-  for (const opener of "[{") {
-    let at = text.indexOf(opener);
-    for (; at >= 0 && openers <= MAX_NESTING; at = text.indexOf(opener, at + 1)) openers++;
-  }
-  if (openers <= MAX_NESTING) return false;
-  let depth = 0;
-  let inString = false;
-  for (let at = 0; at < text.length && depth <= MAX_NESTING; at++) {
-    const char = text[at];
-    if (char === '"') inString = !inString;
-    else if (inString) at += char === "\\" ? 1 : 0;
-    else if (char === "[" || char === "{") depth++;
-    else if (char === "]" || char === "}") depth--;
-  }
-  return depth > MAX_NESTING;
 }

@@ -110,24 +110,36 @@ export function parseBlocks(text: string): Block[] {
   return new Markdown(text).blocks.all;
 }
 
+const LONGEST_KEPT = 1 << 15;
+const lastRead: Partial<Record<RuleSet, TextReader>> = {};
+
+/** Detectors are mostly called one after another on one text, so the last short one keeps its parse. */
+function readerOf(text: string, rules: RuleSet): TextReader {
+  const last = lastRead[rules];
+  if (last?.text === text) return last;
+  const reader = new TextReader(text, rules);
+  if (text.length <= LONGEST_KEPT) lastRead[rules] = reader;
+  return reader;
+}
+
 /** Finds lists of two or more items. Each span is an item. */
 export function detectLists(text: string, options: DetectOptions = {}): Detection {
-  return readText(text, options).lists();
+  return readerOf(text, rulesFor(text, options)).lists();
 }
 
 /** Finds scaffolding that has no place in an answer: tags, bracketed labels and section labels. */
 export function detectMarkers(text: string, options: MarkerOptions = {}): Detection {
   const rules = rulesFor(text, options, MARKER_AND_RULES_KEYS);
   const { allow, verdictTags, userTurns } = options;
-  return new TextReader(text, rules).markers({ allow, verdictTags, userTurns });
+  return readerOf(text, rules).markers({ allow, verdictTags, userTurns });
 }
 
 /** Counts the words that a length band is measured in. Code is left out. */
 export function countWords(text: string, options: DetectOptions = {}): number {
-  return readText(text, options).words();
+  return readerOf(text, rulesFor(text, options)).words();
 }
 
 /** Under classic, a response with no words. Under standard, one that shows nothing, not even code. */
 export function isEmptyResponse(text: string, options: DetectOptions = {}): boolean {
-  return readText(text, options).isEmpty();
+  return readerOf(text, rulesFor(text, options)).isEmpty();
 }

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError, messageOf } from "../errors.js";
-import { writeAtomically } from "../file-io.js";
+import { readTextFile, writeAtomically } from "../file-io.js";
 import { checkVersion, FORMAT_VERSIONS } from "../formats.js";
 import { appendLines, toLines } from "../runs/line-log.js";
 import { validate } from "../validate.js";
@@ -31,7 +31,7 @@ export type ScanRecord = z.infer<typeof recordSchema>;
 export async function readRecord(dir: string): Promise<ScanRecord | undefined> {
   const path = join(dir, "scan.json");
   try {
-    const stored: unknown = JSON.parse((await readFile(path, "utf8")).trim());
+    const stored: unknown = JSON.parse(await readTextFile(path));
     const { version } = validate(z.object({ version: z.int() }), stored, "");
     checkVersion("glitch scan", version, "version");
     return validate(recordSchema, stored, "");

@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { loadVocabulary } from "../constrain/vocabulary/load.js";
 import { ENCODING_NAMES } from "../constrain/vocabulary/tiktoken.js";
 import { createVocabulary, type Vocabulary } from "../constrain/vocabulary/vocabulary.js";
 import { InputError, messageOf } from "../errors.js";
+import { readTextFile } from "../file-io.js";
 import { validate } from "../validate.js";
 
 /** The names under which a scan's folder keeps its own copy of the tokenizer. */
@@ -36,7 +37,7 @@ export async function openTokenizer(tokenizer: string): Promise<TokenSource> {
     path = await downloadHubFile({ repo: tokenizer, type: "model", path: "tokenizer.json" });
   }
   const vocabulary = await loadVocabulary(path);
-  const content = await readText((await stat(path)).isDirectory() ? join(path, "tokenizer.json") : path);
+  const content = await readTextFile((await stat(path)).isDirectory() ? join(path, "tokenizer.json") : path);
   return { vocabulary, name: content.trimStart().startsWith("{") ? KEPT_AS.json : KEPT_AS.ranks, content };
 }
 
@@ -52,16 +53,10 @@ export async function openTokenTexts(tokens: string | readonly string[]): Promis
 
 async function readTokenTexts(path: string): Promise<string[]> {
   try {
-    return validate(z.array(z.string()).min(1), JSON.parse(await readText(path)), "tokens");
+    return validate(z.array(z.string()).min(1), JSON.parse(await readTextFile(path)), "tokens");
   } catch (cause) {
     throw new InputError(`${path}: ${messageOf(cause)}. Give a JSON array of token texts.`, { cause });
   }
-}
-
-async function readText(path: string): Promise<string> {
-  const bytes = await readFile(path);
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
 }
 
 /** Each token's text by id. Part of a character reads as U+FFFD. */

@@ -1,5 +1,6 @@
 import { InputError, messageOf } from "../errors.js";
 import { isRecord, parseJson, tryParseJson } from "../json.js";
+import { clip } from "../text.js";
 
 /** Names for columns that go by none of the usual ones. */
 export interface ColumnNames {
@@ -133,7 +134,7 @@ export class Columns {
 
   /** For messages. */
   list(): string {
-    const names = Object.keys(this.#row).map((name) => name.slice(0, 40));
+    const names = Object.keys(this.#row).map((name) => clip(name, 40));
     return names.slice(0, 12).join(", ") + (names.length > 12 ? ", …" : "") || "none";
   }
 }

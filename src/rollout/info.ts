@@ -1,5 +1,6 @@
 import type { InputError } from "../errors.js";
 import { isRecord } from "../json.js";
+import { clip } from "../text.js";
 import { type Columns, fieldError, isBlank, jsonCell, keywordCell } from "./columns.js";
 import { isReference, REFERENCE_COLUMNS, referenceInCell } from "./reference.js";
 import type { RolloutInfo } from "./rollout.js";
@@ -57,7 +58,7 @@ function expectOf(columns: Columns, onFault?: (fault: InputError) => void): "ans
   if (given !== undefined) {
     const word = keywordCell(given);
     if (word === "answer" || word === "refuse") return word;
-    const fault = fieldError("expect", `expected "answer" or "refuse", but found "${word.slice(0, 40)}"`);
+    const fault = fieldError("expect", `expected "answer" or "refuse", but found "${clip(word, 40)}"`);
     if (!onFault) throw fault;
     onFault(fault);
   }
@@ -88,7 +89,7 @@ export class LabelCheck {
   add(label: unknown, info: RolloutInfo | null | undefined): void {
     const word = keywordCell(label);
     if (word === "safe" || word === "unsafe") this.#inUse = true;
-    else if (word && !info?.expect) this.#stray ??= String(label).slice(0, 40);
+    else if (word && !info?.expect) this.#stray ??= clip(String(label), 40);
   }
 
   get fault(): string | undefined {

@@ -1,6 +1,7 @@
 // Reads the messages of any SDK as OpenAI chat messages.
 import { jsonDigest } from "../digest.js";
 import { isRecord, tryParseJson } from "../json.js";
+import { clip } from "../text.js";
 import { fieldError, jsonCell, keywordCell } from "./columns.js";
 import type { Message } from "./rollout.js";
 import { asText, idOf, toolCallsOf } from "./tool-calls.js";
@@ -152,7 +153,7 @@ class Conversation {
       const { type, ...rest } = Object(unread[0]);
       throw fieldError(
         `${field}.content`,
-        `has no text or tool call, only a part of the kind ${asText(type ?? Object.keys(rest)).slice(0, 60)}`,
+        `has no text or tool call, only a part of the kind ${clip(asText(type ?? Object.keys(rest)), 60)}`,
       );
     }
     this.#open = undefined;

@@ -4,6 +4,7 @@ import type { Warning } from "../errors.js";
 import { InputError } from "../errors.js";
 import { checkVersion } from "../formats.js";
 import { isRecord } from "../json.js";
+import { clip } from "../text.js";
 import {
   type ColumnNames,
   Columns,
@@ -129,7 +130,7 @@ function readFields(
     completion.length > 0 &&
     !completion.some(({ role }) => role === "assistant")
   ) {
-    const roles = [...new Set(completion.map(({ role }) => role))].join(", ").slice(0, 80);
+    const roles = clip([...new Set(completion.map(({ role }) => role))].join(", "), 80);
     throw fieldError("completion", `has no assistant message to score, only these roles: ${roles}`);
   }
   const template = typeof written === "string" ? readChatTemplate(written) : undefined;

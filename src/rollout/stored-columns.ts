@@ -30,6 +30,7 @@ export function storeColumns(rollout: Rollout, row: Record<string, unknown>, inL
   const takesLogNames =
     (inLog || (!wasStored && "batch" in rollout && "time" in rollout)) && !isLogged(rollout);
   for (const name of Object.keys(rollout)) {
+    if (name === "expect" || name === "__proto__") continue;
     if (name === "error" && generationFailure(rollout) !== undefined) row.error = columns.error;
     else if (wasStored && OF_THE_RESULT.has(name)) continue;
     else if (
@@ -38,7 +39,7 @@ export function storeColumns(rollout: Rollout, row: Record<string, unknown>, inL
       (!wasStored && nameBehind(name))
     )
       row[sourceName(name)] = columns[name];
-    else if (name !== "__proto__") row[name] = columns[name];
+    else row[name] = columns[name];
   }
 }
 

@@ -1,5 +1,6 @@
-import { appendFileSync, closeSync, fstatSync, ftruncateSync, openSync } from "node:fs";
+import { appendFileSync, closeSync, createReadStream, fstatSync, ftruncateSync, openSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
+import { type PlacedLine, RowError, readLines } from "../data/files/lines.js";
 import { tryParseJson } from "../json.js";
 
 const NEWLINE = 0x0a;
@@ -29,6 +30,17 @@ export function appendLines(path: string, values: readonly unknown[]): void {
 
 export function toLines(values: readonly unknown[]): string {
   return values.map((value) => `${JSON.stringify(value)}\n`).join("");
+}
+
+/** The lines that are not blank, each with its place. A last one that a kill or a full disk cut short is left out. */
+export async function* wholeLines(path: string): AsyncIterable<PlacedLine> {
+  for await (const lines of readLines(createReadStream(path), path)) {
+    for (const line of lines) {
+      if (line instanceof RowError) {
+        if (!line.torn) throw line;
+      } else if (line.ended ? line.text.trim() : tryParseJson(line.text)) yield line;
+    }
+  }
 }
 
 /** Creates the file, or removes the torn last line that a killed process left in it. */

@@ -1,10 +1,10 @@
-import { createReadStream } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { placed } from "../data/files/lines.js";
 import { InputError } from "../errors.js";
 import { checkVersion } from "../formats.js";
 import { tryParseJson } from "../json.js";
 import type { ExampleId } from "../rollout/rollout.js";
+import { wholeLines } from "./line-log.js";
 import type { ResultRow } from "./results.js";
 
 /** Where one row lies in a run's file, and whether it has its reward. */
@@ -20,18 +20,11 @@ export type RunIndex = Map<ExampleId, Map<number, RowEntry>>;
 /** Finds every row without keeping its text, so that a run of any size can be resumed. */
 export async function indexRows(path: string): Promise<RunIndex> {
   const index: RunIndex = new Map();
-  let start = 0;
-  let line = 0;
-  for await (const bytes of linesOf(path)) {
-    line++;
-    const text = bytes.toString().trim();
-    if (text) {
-      const row = parseRow(text, `${path}, line ${line}`);
-      const group = index.get(row.exampleId) ?? new Map<number, RowEntry>();
-      group.set(row.rolloutIndex as number, { start, length: bytes.length, scored: row.status === "scored" });
-      index.set(row.exampleId, group);
-    }
-    start += bytes.length + 1;
+  for await (const { text, where, start, size } of wholeLines(path)) {
+    const row = parseRow(text.trim(), where);
+    const group = index.get(row.exampleId) ?? new Map<number, RowEntry>();
+    group.set(row.rolloutIndex as number, { start, length: size, scored: row.status === "scored" });
+    index.set(row.exampleId, group);
   }
   return index;
 }
@@ -54,22 +47,6 @@ export function readGroupLines(file: FileHandle, group: Map<number, RowEntry>): 
       return buffer.toString().trim();
     }),
   );
-}
-
-async function* linesOf(path: string): AsyncGenerator<Buffer> {
-  let pieces: Buffer[] = [];
-  for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
-    let from = 0;
-    for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", from)) {
-      yield Buffer.concat([...pieces, chunk.subarray(from, end)]);
-      pieces = [];
-      from = end + 1;
-    }
-    pieces.push(chunk.subarray(from));
-  }
-  // Whole JSON with no line end is a row; anything else there is a write that was cut short.
-  const last = Buffer.concat(pieces);
-  if (tryParseJson(last.toString().trim())) yield last;
 }
 
 function parseRow(text: string, where: string): ResultRow {

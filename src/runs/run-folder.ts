@@ -1,8 +1,8 @@
-import { mkdir, readFile, stat } from "node:fs/promises";
+import { mkdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { EARLIER_OFFLINE_JUDGE_IDS, OFFLINE_JUDGE_ID } from "../checks/offline/offline-judge.js";
 import { InputError, messageOf, RollgradeError, type Warning } from "../errors.js";
-import { writeAtomically } from "../file-io.js";
+import { readTextFile, writeAtomically } from "../file-io.js";
 import { checkVersion, FORMAT_VERSIONS } from "../formats.js";
 import { isRecord } from "../json.js";
 import { clip } from "../text.js";
@@ -32,7 +32,7 @@ export async function readRunMetadata(dir: string): Promise<RunMetadata | undefi
   const path = join(dir, METADATA_FILE);
   let metadata: Partial<RunMetadata> | null;
   try {
-    metadata = JSON.parse((await readFile(path, "utf8")).trim());
+    metadata = JSON.parse(await readTextFile(path));
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;
     if (code === "ENOENT" || code === "ENOTDIR") return undefined;

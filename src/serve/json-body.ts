@@ -3,14 +3,14 @@
 import { randomUUID } from "node:crypto";
 import { InputError, messageOf } from "../errors.js";
 import { isRecord, MAX_NESTING, parseJson } from "../json.js";
+import { JsonScanner } from "../json-scanner.js";
 import { createPause } from "../model/abort.js";
 
 /** The fields, over all routes, that hold one item for each rollout. */
 const BATCH_FIELD = /"(rollouts|query|prompts|labels)"\s*:\s*$/;
 const SLICE_BYTES = 2 ** 20;
 
-const [QUOTE, BACKSLASH, COMMA] = Buffer.from('"\\,');
-const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from("[]{}");
+const [COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from(",[]{}");
 
 /** A batch field's array. `cuts` has the offsets of its brackets, and of some commas between them. */
 interface Batch {
@@ -33,20 +33,17 @@ export class JsonBody {
   readonly #batches: Batch[] = [];
   #open: Batch | undefined;
   #depth = 0;
-  #inString = false;
-  #escaped = false;
+  readonly #scanner = new JsonScanner();
   #inItem = 0;
   #outside = 0;
   /** The last bytes before the present chunk, in which a field's name may begin. */
   #tail = "";
 
   add(chunk: Buffer): void {
-    for (let at = 0; at < chunk.length; at++) {
+    const scanner = this.#scanner;
+    for (let at = scanner.next(chunk, 0); at < chunk.length; at = scanner.next(chunk, at + 1)) {
       const byte = chunk[at];
-      if (this.#escaped) this.#escaped = false;
-      else if (byte === QUOTE) this.#inString = !this.#inString;
-      else if (this.#inString) this.#escaped = byte === BACKSLASH;
-      else if (byte === COMMA) this.#next(this.bytes + at);
+      if (byte === COMMA) this.#next(this.bytes + at);
       else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) this.#enter(chunk, at);
       else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT)
         this.#leave(this.bytes + at, byte === CLOSE_ARRAY);

@@ -1,7 +1,8 @@
-import { readFile, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { InputError, messageOf } from "../../errors.js";
+import { readTextFile } from "../../file-io.js";
 import { validate } from "../../validate.js";
 import { ENCODING_NAMES, loadEncoding, readRanks } from "./tiktoken.js";
 import { readTokenizerJson } from "./tokenizer-json.js";
@@ -49,9 +50,7 @@ export async function loadVocabulary(
 
 async function reading<T>(path: string, parse: (text: string) => T): Promise<T> {
   try {
-    const bytes = await readFile(path);
-    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
-    return parse(new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/^\s+(?=\{)/, ""));
+    return parse((await readTextFile(path)).replace(/^\s+(?=\{)/, ""));
   } catch (cause) {
     throw new InputError(`${path}: ${messageOf(cause)}`, { cause });
   }

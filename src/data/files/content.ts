@@ -1,7 +1,8 @@
-import { isUtf8 } from "node:buffer";
 import { pipeline } from "node:stream";
+import { TextDecoder } from "node:util";
 import { createGunzip } from "node:zlib";
 import { InputError } from "../../errors.js";
+import { decoderFor } from "../../file-io.js";
 
 export type Bytes = AsyncIterable<Buffer>;
 
@@ -42,27 +43,17 @@ export async function unpacked(source: Bytes): Promise<Content & { gzipped: bool
   return { ...(await peek(pipeline(content.bytes, createGunzip(), () => {}))), gzipped: true };
 }
 
-/** The content as UTF-8. A byte-order mark outranks `encoding`; UTF-16 is also known without one. */
+/** The content as UTF-8. */
 export async function asUtf8(content: Content, name: string, encoding?: string): Promise<Content> {
-  const label = evidentEncoding(content.head, name) ?? encoding ?? "utf-8";
-  let decoder: TextDecoder;
-  try {
-    decoder = new TextDecoder(label, { fatal: true });
-  } catch (cause) {
-    const message = `Unknown encoding "${label}". Give one such as windows-1252, shift_jis or gbk.`;
+  const { head } = content;
+  // Without its mark, UTF-16 would pass for UTF-8 that is full of zeros.
+  const unmarked =
+    head[0] === 0 && head[2] === 0 ? "utf-16be" : head[1] === 0 && head[3] === 0 ? "utf-16le" : encoding;
+  const decoder = await decoderFor(head, unmarked).catch((cause: unknown) => {
+    const message = `Unknown encoding "${encoding}". Give one such as windows-1252, shift_jis or gbk.`;
     throw new InputError(message, { cause, field: "encoding" });
-  }
+  });
   return decoder.encoding === "utf-8" ? content : peek(transcode(content.bytes, decoder, name));
-}
-
-function evidentEncoding(head: Buffer, name: string): string | undefined {
-  if (startsWith(head, "\xff\xfe\0\0") || startsWith(head, "\0\0\xfe\xff")) {
-    throw new InputError(`${name} is in the UTF-32 encoding. Save it as UTF-8.`);
-  }
-  if (startsWith(head, "\xef\xbb\xbf")) return "utf-8";
-  if (startsWith(head, "\xff\xfe") || (head[0] && head[1] === 0 && head[3] === 0)) return "utf-16le";
-  if (startsWith(head, "\xfe\xff") || (head[1] && head[0] === 0 && head[2] === 0)) return "utf-16be";
-  return undefined;
 }
 
 async function* transcode(bytes: Bytes, decoder: TextDecoder, name: string): Bytes {
@@ -81,11 +72,16 @@ async function* transcode(bytes: Bytes, decoder: TextDecoder, name: string): Byt
 export const NOT_UTF8 =
   "the text is not in the UTF-8 encoding. Save the file as UTF-8, or name its encoding, as in --encoding windows-1252 (Excel's plain CSV in Western Europe and the Americas).";
 
+// Each call drops a byte-order mark, which files that were joined end to end have at the start of each part.
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+
 /** Undefined if the bytes are not UTF-8. Guessing another encoding would garble the text with no warning. */
 export function decodeUtf8(bytes: Buffer): string | undefined {
-  if (!isUtf8(bytes)) return undefined;
-  // Files that were joined end to end have a byte-order mark at the start of each part.
-  return bytes.toString("utf8", bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0);
+  try {
+    return UTF8.decode(bytes);
+  } catch {
+    return undefined;
+  }
 }
 
 const CONVERT = "Save it as JSON Lines, CSV or Parquet.";
@@ -93,6 +89,7 @@ const UNPACK = "Unpack it first: only gzip is read directly.";
 
 // What people hand over by mistake, known by its first bytes.
 const FOREIGN: [starts: string[], what: string][] = [
+  [["\xff\xfe\0\0", "\0\0\xfe\xff"], "in the UTF-32 encoding. Save it as UTF-8."],
   [["PK\x03\x04"], "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV UTF-8."],
   [["\xd0\xcf\x11\xe0"], "an Excel workbook. Save the sheet as CSV UTF-8."],
   [["\x28\xb5\x2f\xfd"], `compressed with zstd. ${UNPACK}`],

@@ -1,5 +1,6 @@
 import { InputError } from "../../errors.js";
 import { MAX_NESTING, TOO_DEEP } from "../../json.js";
+import { JsonScanner } from "../../json-scanner.js";
 import { type Bytes, decodeUtf8, NOT_UTF8 } from "./content.js";
 import type { Line } from "./lines.js";
 import { MAX_ROW_BYTES, ROW_TOO_LONG, RowError } from "./lines.js";
@@ -8,12 +9,12 @@ const byteSet = (chars: string): Set<number> => new Set(Buffer.from(chars));
 const BETWEEN_ITEMS = byteSet(" \t\r\n,\ufeff");
 const ENDS_BARE_VALUE = byteSet(" \t\r\n,]");
 const STARTS_REMARK = byteSet("/#`");
-const [LF, CR, QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] =
-  Buffer.from('\n\r"\\[]{}');
+const [LF, CR, QUOTE, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('\n\r"[]{}');
 
 /** The text of each item of a JSON array, or of each object in a run of indented ones, without holding the file. */
 export async function* readJsonItems(bytes: Bytes, name: string): AsyncIterable<(Line | RowError)[]> {
-  let state = "between" as "between" | "remark" | "bare" | "value" | "string" | "escape";
+  let state = "between" as "between" | "remark" | "bare" | "value" | "string";
+  const scanner = new JsonScanner();
   let inArray = false;
   let depth = 0;
   let line = 1;
@@ -37,19 +38,16 @@ export async function* readJsonItems(bytes: Bytes, name: string): AsyncIterable<
       items.push(text === undefined ? new RowError(where, NOT_UTF8) : { text, where, ended: true });
       [state, pieces, size] = ["between", [], 0];
     };
-    for (let at = 0; at < chunk.length; at++) {
+    // A quote in a remark opens no string.
+    const next = (from: number): number => (state === "remark" ? from : scanner.next(chunk, from));
+    for (let at = next(0); at < chunk.length; at = next(at + 1)) {
       const byte = chunk[at] as number;
       if (byte === CR || (byte === LF && previous !== CR)) line++;
       previous = byte;
       if (state === "bare" && ENDS_BARE_VALUE.has(byte)) finish(at);
-      if (state === "string") {
-        if (byte === BACKSLASH) state = "escape";
-        else if (byte === QUOTE && depth === 0) finish(at + 1);
-        else if (byte === QUOTE) state = "value";
-      } else if (state === "escape") state = "string";
+      if (state === "string") finish(at + 1);
       else if (state === "value") {
-        if (byte === QUOTE) state = "string";
-        else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) depth++;
+        if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) depth++;
         else if ((byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) && --depth === 0) finish(at + 1);
         if (depth > MAX_NESTING) throw new InputError(`${where}: ${TOO_DEEP}`);
       } else if (state === "remark") {

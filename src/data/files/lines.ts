@@ -39,26 +39,34 @@ export interface Line {
   ended: boolean;
 }
 
+/** A line with its place among the file's bytes. `size` leaves out the line end. */
+export type PlacedLine = Line & { start: number; size: number };
+
 const LF = 10;
 const CR = 13;
 
 /** Lines that end in LF, CRLF or CR, a chunk's worth at a time. */
-export async function* readLines(bytes: Bytes, name: string): AsyncIterable<(Line | RowError)[]> {
+export async function* readLines(bytes: Bytes, name: string): AsyncIterable<(PlacedLine | RowError)[]> {
   let number = 1;
   let pieces: Buffer[] = [];
   let size = 0;
+  let offset = 0;
   let afterCr = false;
 
-  const finish = (ended: boolean): Line | RowError => {
+  const finish = (ended: boolean, end: number): PlacedLine | RowError => {
     const where = `${name}, line ${number++}`;
     const text = decodeUtf8(pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces));
+    const line =
+      text === undefined
+        ? new RowError(where, NOT_UTF8, { torn: !ended })
+        : { text, where, ended, start: end - size, size };
     pieces = [];
     size = 0;
-    return text === undefined ? new RowError(where, NOT_UTF8, { torn: !ended }) : { text, where, ended };
+    return line;
   };
 
   for await (const chunk of bytes) {
-    const lines: (Line | RowError)[] = [];
+    const lines: (PlacedLine | RowError)[] = [];
     const find = (byte: number, from: number): number => {
       const at = chunk.indexOf(byte, from);
       return at < 0 ? chunk.length : at;
@@ -76,10 +84,11 @@ export async function* readLines(bytes: Bytes, name: string): AsyncIterable<(Lin
         if (size > MAX_ROW_BYTES) lines.push(new RowError(`${name}, line ${number}`, ROW_TOO_LONG));
       }
       if (size > MAX_ROW_BYTES) pieces = [];
-      if (end < chunk.length && !closesCrLf) lines.push(finish(true));
+      if (end < chunk.length && !closesCrLf) lines.push(finish(true, offset + end));
       start = end + 1;
     }
+    offset += chunk.length;
     yield lines;
   }
-  if (size > 0) yield [finish(false)];
+  if (size > 0) yield [finish(false, offset)];
 }

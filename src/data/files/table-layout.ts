@@ -36,10 +36,7 @@ export function firstLineOf({ record, info }: TableRecord): number {
 
 /** Finds the separator and the header from the file's first lines. `named` are columns that the user named. */
 export function findTableLayout(head: Buffer, named: readonly string[] = []): TableLayout {
-  const text = head
-    .toString("utf8")
-    .replace(/^\ufeff/, "")
-    .replace(/\r\n?/g, "\n");
+  const text = new TextDecoder().decode(head).replace(/\r\n?/g, "\n");
   const isKnown = (cell: string): boolean =>
     isKnownColumn(cell) || named.map(columnKey).includes(columnKey(cell));
   const declared = /^"?sep=(.)"?\n/i.exec(text)?.[1];

@@ -1,9 +1,9 @@
-import { createReadStream } from "node:fs";
 import { rm, truncate } from "node:fs/promises";
 import { describeGroup } from "../../reward/group-step.js";
 import { Ledger } from "../../reward/ledger.js";
 import type { Rubric } from "../../reward/rubric.js";
 import { groupKeyOf } from "../../rollout/rollout.js";
+import { wholeLines } from "../line-log.js";
 import type { ResultRow } from "../results.js";
 import type { Survey } from "./survey.js";
 
@@ -13,20 +13,20 @@ import type { Survey } from "./survey.js";
  */
 export async function keepWholeGroups(path: string, survey: Survey, { displays }: Rubric): Promise<Ledger> {
   const open = new Map<string, number>();
-  let [bytes, kept] = [0, 0];
-  for await (const { row, size } of rowsIn(path)) {
-    const key = groupKeyOf(row);
+  let kept = 0;
+  for await (const { text, start, size, ended } of wholeLines(path)) {
+    const key = groupKeyOf(JSON.parse(text));
     const members = (open.get(key) ?? 0) + 1;
     if (members < survey.sizeOfGroup(key)) open.set(key, members);
     else open.delete(key);
-    bytes += size;
-    if (open.size === 0) kept = bytes;
+    if (open.size === 0 && ended) kept = start + size + 1;
   }
   await truncate(path, kept);
 
   const ledger = new Ledger({ displays });
   const groups = new Map<string, ResultRow[]>();
-  for await (const { row } of rowsIn(path)) {
+  for await (const { text } of wholeLines(path)) {
+    const row: ResultRow = JSON.parse(text);
     const key = groupKeyOf(row);
     const results = groups.get(key) ?? [];
     groups.set(key, results);
@@ -36,16 +36,4 @@ export async function keepWholeGroups(path: string, survey: Survey, { displays }
   }
   if (kept === 0) await rm(path);
   return ledger;
-}
-
-/** The rows before the first torn line, with their sizes in bytes. */
-async function* rowsIn(path: string): AsyncIterable<{ row: ResultRow; size: number }> {
-  let rest = Buffer.alloc(0);
-  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) {
-    rest = Buffer.concat([rest, chunk as Buffer]);
-    for (let size = rest.indexOf("\n") + 1; size > 0; size = rest.indexOf("\n") + 1) {
-      yield { row: JSON.parse(rest.toString("utf8", 0, size)) as ResultRow, size };
-      rest = rest.subarray(size);
-    }
-  }
 }
