@@ -15,7 +15,7 @@ export const EQUAL = {
     32349 :: 32,\! 349 ;; 32{,}349 ;; 32\,349 ;; 32,349 ;; 32349.0 ;; +32349
     \frac{3}{8} :: 0.375 ;; .375 ;; 6/16 ;; \tfrac38 ;; \frac 3 8 ;; 37.5\% ;; 3:8 ;; 3 \div 8 ;; {3 \over 8}
     -\frac{7}{2} :: -3\frac{1}{2} ;; -3 \frac12 ;; \frac{7}{-2} ;; -3.5 ;; - \dfrac {7}{2} ;; -3 1/2
-    \frac{1}{6} :: 0.1\overline{6} ;; 0.166667 ;; 6^{-1}
+    \frac{1}{6} :: 0.1\overline{6} ;; 0.1\dot{6} ;; 0.166667 ;; 6^{-1}
     2^{100} :: 1267650600228229401496703205376 ;; 4^{50} ;; 2^100 ;; 2 \cdot 2^{99} ;; 2**100
     2^{2024}-1 :: 4^{1012} - 1 ;; (2^{1012}-1)(2^{1012}+1)
     9^{9^{9}} :: 9^{9^9}
@@ -96,6 +96,8 @@ export const EQUAL = {
     (0,1)\cup(1,\infty) :: x > 0, x \neq 1 ;; \{x : x>0 \text{ and } x \ne 1\}
     (-\infty,-2]\cup\{1\} :: a \le -2 \text{ or } a = 1
     (-\infty,\infty) :: \mathbb{R} ;; \text{all real numbers} ;; x \in \mathbb{R}
+    ]0; 3] :: 0 < x \le 3
+    [k\pi, k\pi+1](k\in Z) :: [\pi k, 1 + \pi k]
     (a, 2a] :: a < x \le 2a
     (0, \frac{\pi}{2}) :: 0 < \theta < \frac{\pi}{2} ;; 0^\circ < \theta < 90^\circ
     [k\pi, k\pi+\frac{\pi}{2}], k \in \mathbb{Z} :: [n\pi, \frac{\pi}{2} + n\pi] \ (n \in Z)
@@ -109,6 +111,10 @@ export const EQUAL = {
     x+y=1 \text{ or } x=2 :: x = 2 \text{ or } y = 1 - x
     f(x)=x^2+c :: f(n) = n^2 + c ;; f(x) = x^2 + c \text{ for some constant } c ;; f(x) = x^2 + a, \text{ where } a \text{ is a constant}
     f(x)=x \text{ for all } x \in \mathbb{R} :: f(x) = x
+    a_{n}=2n-1 :: a_n = 2n-1 \ (n \in \mathbb{N}^*) ;; -1 + 2n \text{ for } n \geq 1
+    f(x) \equiv 0 :: f(x) = 0
+    8 \text{ (when } x = 2) :: 8
+    \lceil n / 2\rceil + \operatorname{tg} x :: \tan x + \left\lceil \frac{n}{2} \right\rceil
     S = 5 :: \text{area} = 5
     a_n = \begin{cases} 1, & n=1 \\ 2n, & n \ge 2 \end{cases} :: \begin{cases} n \cdot 2 & \text{if } n \geq 2 \\ 1 & \text{if } n = 1 \end{cases}
     y = \pm\frac{3}{4}x :: 3x \pm 4y = 0
@@ -129,6 +135,9 @@ export const EQUAL = {
     36 km/h :: 10 \text{ m/s} ;; 36 \text{ kilometers per hour}
     \$18.90 :: 18.9 ;; 18.90 \text{ dollars} ;; 1890 \text{ cents}
     4\pi :: 4\pi \text{ square units} ;; 4\pi \text{ cm}^3
+    Rs. 500 :: 500
+    3 \frac{1}{3} \text{ hours} :: 3 \text{ hours } 20 \text{ minutes}
+    7:30 AM :: 7:30
     15th Day :: 15 ;; 15^{\text{th}}
     12 :: 12 \text{ 个} ;; 12 \text{ (ways)} ;; 12 \text{ times}
     \text{4:30 p.m.} :: 4:30 \text{ PM}`,
@@ -147,6 +156,9 @@ export const UNEQUAL = {
     \frac{1}{2x} :: \frac{1}{2}x ;; 1/2 x
     1 :: 2\frac{1}{2} ;; \text{no one} ;; \frac00 ;; 0^0 ;; \frac{\infty}{\infty}
     2.1 :: 2,1
+    2024-05-01 :: 2024-01-05
+    ①③ :: 13
+    7:30 AM :: 7:30 \text{ pm}
     Paris :: \text{Pairs} ;; \text{not Paris} ;; \text{Paris or Lyon}
     ABC :: BCA
     \text{no} :: \text{on} ;; \text{yes or no} ;; \text{no, yes}

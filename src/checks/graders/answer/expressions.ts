@@ -115,7 +115,8 @@ function isBalanced(latex: string): boolean {
 function isFormula(text: string): boolean {
   if (/[^\w .,+\-*/^!|(){}[\]\\°∞]|\d \d|(?:[-+] ?){4}|\.\.|^\[[^[]*\]$/.test(text)) return false;
   // `1/2x` has two readings, and `[n/2]` may be a floor.
-  if (/\/ ?\d+(?:[a-z(]|\\[a-z])|(?<!\\sqrt)\[[^-+([\]]*\]/i.test(text)) return false;
+  if (/\/ ?\d+(?:[a-z(]|\\(?!rfloor|rceil|div|over|choose)[a-z])|(?<!\\sqrt)\[[^-+([\]]*\]/i.test(text))
+    return false;
   if ((text.match(/\\l(?:floor|ceil)|\\sqrt\[|\|/g)?.length ?? 0) > MOST_FENCES) return false;
   const isAlone = /^[a-z ]+$/i.test(text);
   const runs = text.replace(/_\{[a-z]+\}/gi, "").match(/\\?[a-z]+/gi) ?? [];

@@ -33,21 +33,21 @@ const NONE: Final = { offers: [] };
 const HEDGE =
   /(?:\b(?:or|alternatively|maybe|perhaps|possibly|(?:could|might|may)(?: also| well)? be)\b|或者?)[, ]*(?:(?:it|the answer)(?: is|'s) |else |even |rather |maybe |perhaps )?/gi;
 const GUESS =
-  /\b(?:maybe|perhaps|possibl[ey]|alternative(?:ly)?|another|otherwise|(?:could|might|may)(?: also| well)? be)\b|(?:^|[.!?\n]\s*)or\b|\?\s*$/i;
+  /\b(?:maybe|perhaps|possibly|also possible|alternative(?:ly)?|another (?:answer|possib\w+|reading|interpretation)|otherwise|(?:could|might|may)(?: also| well)? be)\b|(?:^|[.!?\n]\s*)or\b|\?\s*$/i;
 /** After these, an "or" belongs to the explanation, unless it opens a sentence of its own. */
 const MOVES_ON = /[.!?]\s|\n|\b(?:not|because|since)\b/;
 const OPENS_SENTENCE = /[.!?\n][\s(*]*$/;
 const CORRECTS =
   /\b(?:wait|actually|oops|sorry|mistake|error|wrong|incorrect|correction|instead|i mean|scratch that|recheck|no(?=[,.!]))/i;
-const CONCLUDES = /\b(?:so|thus|therefore|hence|then|finally|final answer)\b|所以|因此/i;
+const CONCLUDES = /\b(?:so|thus|therefore|hence|then|finally)\b|所以|因此/i;
 const RETRACTS =
   /(?:^|[.!,\n—]|\bbut)[\s$*]{0,8}(?:(?:that|this|which|it)(?: answer)?(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|the answer))|I (?:made an? (?:mistake|error)|was wrong)|scratch that|correction:)|^[\s$}\\)\]]{0,8}(?:is|was) (?:wrong|incorrect|not (?:right|correct|the answer))/i;
 const REPLACES =
-  /\b(?:actually|wait|oops|sorry|no),? (?:no, )?(?:it(?: is|'s| should be| must be)|I mean|make that) /i;
+  /\b(?:actually|wait|oops|sorry|no)[,.!]? (?:no[,.!] )?(?:I think )?(?:it(?: is|'s| should be| must be)|I mean|make that) /i;
 const DENIES =
   /(?:\b(?:not|never|cannot)|n't)(?: be| equal(?: to)?)?[\s$\\([*]{0,8}boxed ?\{$|(?:\\neq?|≠)[\s\\]{0,4}boxed ?\{$/i;
 const REMARK =
-  /^(?:an? |in |correct|right|wrong|valid|reasonable|consistent|clear|simple|unique|as |below|above|given|indeed|verified|confirmed|boxed|the same|easy)/i;
+  /^(?:an? |in |correct|right|wrong|valid|reasonable|consistent|clear|simple|unique|as |below|above|given|indeed|verified|confirmed|boxed|found|obtained|the same|easy)/i;
 const FILLER =
   /^(?:#|\W*(?:sure|ok(?:ay)?|certainly|well|hmm|of course|\w+ question|solution|explanation|reasoning|enjoy|done)\W*$|let me know|yes,? (?:I can|I will|let|of course|sure|certainly)|(?:i )?hope (?:th|it)|feel free|would you like|do you want)/i;
 /** How many sentences from the end an answer without a label may stand: a sign-off may follow it. */
@@ -256,6 +256,12 @@ class FinalSearch {
     const from = Math.max(start - 40, 0);
     const lead = /([^\s$]+)\$? or [$\\( ]*boxed\{$/.exec(text.slice(from, start));
     if (lead?.[1] && !lead[1].includes("boxed")) add(from + lead.index, lead[1]);
+    // "\boxed{12}, 15"
+    const more =
+      kind === "box"
+        ? /^(\}\$?(?:,| and) \$?)(-?[\d.]*\d)\$?(?:, \d|\.?$)/m.exec(text.slice(end, end + 40))
+        : null;
+    if (more?.index === 0) add(end + (more[1]?.length ?? 0), more[2] ?? "");
     // Bare values under a label go on with a list that it began.
     const next = kind === "label" ? /^\s*\n\W*?([-\d.,]+|[A-J])\W*$/m.exec(text.slice(end, end + 40)) : null;
     if (next?.index === 0) add(end, next[1] ?? "");
@@ -285,13 +291,14 @@ class FinalSearch {
 function replaces(gap: string): boolean {
   const end = gap.slice(-200);
   const lead = end.slice(end.search(/[^.!?\n]*[\s$\\[]*(?:boxed ?\{)?$/));
-  if (GUESS.test(lead) || /\bor\b/i.test(lead)) return false;
-  if (CORRECTS.test(gap) || CONCLUDES.test(end)) return true;
+  if (GUESS.test(lead) || /\bor\b|^\W*(?:if|case|depending)\b/i.test(lead)) return false;
+  if (CORRECTS.test(gap) || /final answer/i.test(end)) return true;
   const words =
     gap
       .slice(0, 400)
       .replace(/\\[a-z]+|the answer is/gi, "")
       .match(/\p{L}{2,}|=/gu) ?? [];
+  if (CONCLUDES.test(end) && (words.length > 1 || /answer/i.test(end))) return true;
   return /[.!?。]\s|\n/.test(gap) && words.length >= LEAST_WORKING;
 }
 

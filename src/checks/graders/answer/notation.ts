@@ -108,10 +108,10 @@ function withoutMarkup(source: string): string {
   // A dollar sign that nothing closes is money.
   const isMoney = source.match(/(?<!\\)\$/g)?.length === 1;
   const text = source
-    .replace(/<<[^<>]*>>|\\[hv]?phantom ?\{[^{}]*\}|\\hspace ?\{[^{}]*\}/g, "")
+    .replace(/<<[^<>]*>>|\\[hv]?phantom ?\{[^{}]*\}|\\(?:hspace|(?:text)?color) ?\{[^{}]*\}/g, "")
     .replace(/(?<=[\w)])\*\*(?=[\d(]|-\d|[a-z]\b)/g, "^")
     .replace(/\*\*|__|`|\\(?:left|right)\./g, "")
-    .replace(/(?<![\w)}\]] ?)\*(?=\S)|(?<=\S)\*(?![\w(\\ -])/g, "")
+    .replace(/(?<![\w)}\]^{] ?)\*(?=\S)|(?<=[^\s^{])\*(?![\w(\\ -])/g, "")
     .replace(/\\\\(?:\[\d+\w\w\])?|\\[,;:> !()[\]$%{}]|~|\$(-?\d)?/g, (sign, digit) => {
       if (sign.startsWith("\\\\")) return "⏎";
       if (sign[0] === "$") return digit ? (isMoney ? sign : digit) : "";
@@ -144,6 +144,9 @@ export function standardNotation(source: string): string {
     .replace(/(?<=\d)(?:\{,\}|,\\! ?|\\[,;] ?)(?=\d{3}(?!\d))/g, "")
     .replace(/(?<=\d)\{,\}/g, ".")
     .replace(/\\mathbb ?\{?R\}?/g, "ℝ")
+    .replace(/(?<=[①-⑳])(?=[①-⑳])/g, ",")
+    .replace(/(?<=\.\d*)\\dot ?\{?(\d)\}?(?:(\d*)\\dot ?\{?(\d)\}?)?/g, "\\overline{$1$2$3}")
+    .replace(/(?:\\text\{Rs\.? ?\}|\bRs\.?) ?(?=\d)/g, "₹")
     .replace(/[¼-¾⅐-⅞]/g, " $&")
     .replace(/[⁰¹²³⁴-⁹⁻ⁿ]+/g, "^{$&}")
     .replace(/[₀-₉]+/g, "_{$&}")
@@ -157,6 +160,7 @@ export function standardNotation(source: string): string {
     .replace(/(?<=\d)\^\{ ?(st|nd|rd|th) ?\}/g, "$1")
     .replace(/\\vec ?([a-z])/g, "\\vec{$1}")
     .replace(/\( ?(or [^()]*)\) ?$/, " $1")
+    .replace(/(?<![a-z])\\?(arc)?(c)?tg(?![a-z])/g, (_, arc = "", co) => `\\${arc}${co ? "cot" : "tan"} `)
     .replace(/\^ ?(?:°|\{ ?° ?\})/g, "°")
     .replace(/(?<=\d) ?x ?(?=10\^)|(?<=\d) x (?=\d)/g, "*")
     .replace(/(?<=[-+(] ?)inf(?:inity)?\b|\binf(?:inity)?(?= ?\))|^ ?infinity ?$/gi, "∞")

@@ -11,9 +11,9 @@ interface Place {
 }
 
 const TOKEN =
-  /\\begin\{(\w+\*?)\}.*?\\end\{\1\}|\\[a-zA-Z]+|[{⦃]|[}⦄]|(?:(?<=\d)-)?\p{L}+(?:['-]\p{L}{2,}|'\p{L})*|[?;"“”—]|: |\.(?![\d\\])/gu;
+  /\\begin\{(\w+\*?)\}.*?\\end\{\1\}|\\[a-zA-Z]+|[{⦃]|[}⦄]|(?:(?<=\d)-)?\p{L}+(?:['&-]\p{L}{2,}|'\p{L})*|[?;"“”—]|: |\.(?![\d\\])/gu;
 const STRAY_START = /^(?:[ ,:=≈*/)\]'#!>]|- |[aAI] (?=[\d\p{Sc}]))+/u;
-const STRAY_END = /(?:[ ,:=≈*/+([-]| [aI]\b)$/;
+const STRAY_END = /(?:[ ,:=≈*/+&([-]| [aI]\b)$/;
 
 function trimmed(text: string, { start, end }: Place): Place {
   const from = start + (STRAY_START.exec(text.slice(start, end))?.[0].replace(/>+ ?$/, "").length ?? 0);
@@ -21,7 +21,8 @@ function trimmed(text: string, { start, end }: Place): Place {
   while (to > from && STRAY_END.test(text.slice(Math.max(from, to - 2), to))) to--;
   const held = text.slice(from, to);
   const surplus = held.split(/[([]/).length - held.split(/[)\]]/).length;
-  if (surplus < 0 && held.endsWith(")")) return { start: from, end: to - 1 };
+  if ((surplus < 0 && held.endsWith(")")) || (held.endsWith("}") && !held.includes("{")))
+    return { start: from, end: to - 1 };
   return { start: surplus > 0 && held.startsWith("(") ? from + 1 : from, end: to };
 }
 
@@ -61,7 +62,7 @@ const EXPLANATION =
 const LEAD = /^(?:[ :"'=≈]|(?:about|approximately|exactly|therefore,?|be|equal to) )*/i;
 const ASSERTS = /(?: (?:is|are|was|were|be|equals)|:) $/;
 const DENIED_BEFORE =
-  /(?:\b(?:not|never|cannot|than|except|neither|nor|(?:at|up to) (?:least|most)|root of|half of|twice|plus|minus|times)|n't)(?: (?:be|equal|to|exactly|possibly|think|believe|that|it|is|it's|the|answer))* $/i;
+  /(?:\b(?:not|never|cannot|than|except|neither|nor|(?:at|up to) (?:least|most)|(?:root|half|multiples?|powers?|divisors?|factors?) of|divisible by|anything but|twice|plus|minus|times)|n't)(?: (?:be|equal|to|exactly|possibly|think|believe|that|it|is|it's|the|answer))* $/i;
 const DENIED_AFTER =
   /^ (?:\p{L}+ )?(?:or (?:more|less|fewer)\W*$|(?:is|was|would be) (?:not|wrong|incorrect|impossible)|(?:isn't|cannot|can't|does not work))/iu;
 const BOLD = /\*\*([^*]+)\*\*/g;
@@ -81,7 +82,7 @@ const OTHER_LETTER = new RegExp(
   "gu",
 );
 const NAMED_LETTER = new RegExp(
-  `(?:\\b(?:is|be|choose|pick|select|with)(?: option| choice)? (\\(?${LETTER}.*))|\\b(${LETTER})\\)? is (?:the )?(?:correct|right|best|answer)`,
+  `(?:\\b(?:is|it's|be|choose|pick|select|with)(?: option| choice)? (\\(?${LETTER}.*))|\\b(${LETTER})\\)? is (?:the )?(?:correct|right|best|answer)`,
   "u",
 );
 
@@ -186,11 +187,7 @@ function formulasStated(
     return stated([first], true);
 
   // All that comes before the last equals sign is working, but for alternatives, as in "x = 2 or x = 3".
-  const worked = Math.max(
-    found.findLastIndex((place) => textOf(place).includes("=")),
-    0,
-  );
-  const all = found.slice(worked);
+  const all = found.filter(({ end }) => end > text.lastIndexOf("="));
   const bold = boldIn(source).flatMap((inner) =>
     formulasIn(inner).map(({ start, end }) => inner.slice(start, end)),
   );
@@ -248,7 +245,7 @@ export function statedIn(statement: Statement, problem: Problem): Stated {
     !/^\p{L}{3,}|^[A-J]\b[.):]? \p{L}|\d (?:\p{L}+ ){2}/u.test(text.replace(/^(?:all|no|none|any)\b/i, ""));
   if (isFormula && kind === "label") return { values: [text], isDirect: true, isAlone: true };
   if (isFormula)
-    return { values: [text], isDirect: true, isAlone: !/=.*=|\d ?=/.test(text) && value.name === undefined };
+    return { values: [text], isDirect: true, isAlone: !text.includes("=") && value.name === undefined };
 
   // A sentence that opens with a letter and goes on in words discusses that choice.
   const discusses = kind === "sentence" && /^(?:Option |Choice )?\(?[A-J]\)? (?!or|and)[a-z]/.test(text);

@@ -67,7 +67,7 @@ const KNOWN = new Map<string, { of: string; size: Num }>([
 
 /** Words that make a number another one, or take it back. */
 const CHANGES =
-  /\b(?:or|and|to|not|no|never|is|isn|was|are|if|but|maybe|perhaps|wrong|incorrect|false|more|less|fewer|least|most|above|below|over|under|plus|minus|times|squared|cubed|factorial|root|power|twice|doubled?|halved|hal(?:f|ves)|thirds?|quarters|\w+ths|hundreds?|thousands?|\w+illions?|dozens?|negative|pi|ish|mod|except|bc|bce)\b|[或不非万亿千百]$|[或不非]/i;
+  /\b(?:or|and|to|not|no|never|is|isn|was|are|if|but|maybe|perhaps|wrong|incorrect|false|more|less|fewer|least|most|above|below|over|under|plus|minus|times|squared|cubed|factorial|root|power|twice|doubled?|halved|hal(?:f|ves)|thirds?|quarters|\w+ths|hundreds?|thousands?|\w+illions?|dozen|negative|pi|ish|mod|except|bc|bce)\b|[或不非万亿千百]$|[或不非]/i;
 const NAME = /^(?:\p{L}{2,}(?:[-'.]\p{L}+)*\.?|a|[ap]\.m\.?|\p{Script=Han})(?: \p{Ll}[\p{L}'-]*){0,3}$/u;
 
 function measureOf(text: string): Unit["measure"] {

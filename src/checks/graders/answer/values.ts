@@ -54,9 +54,9 @@ const SYSTEM =
   /^⦃? ?\\begin\{(cases|aligned|align\*?|array)\}(?:\{[lcr]+\})?((?:[^&]|& ?=)*=(?:[^&]|& ?=)*)\\end\{\1\}$/;
 const DOMAIN = "(?:positive |non-?negative )?(?:integers?|real(?: numbers?| constants?)?|constants?)";
 const DECLARATION = new RegExp(
-  "[,; ]+\\(?(?:(?:where|for|with|\\\\forall)(?: (?:some|any|all|every|each))? )?" +
-    `(?:(?<a>[a-zA-Z](?:, ?[a-zA-Z])?) ?(?:∈ ?|(?:is|are|being) (?:an? |any )?(?:arbitrary )?)(?<set>ℝ|(?:\\\\mathbb ?)?\\{?[ZNR]\\}?|${DOMAIN})` +
-    `|(?:an? )?(?<words>${DOMAIN}) (?<b>[a-zA-Z])|(?<=all )(?<c>[a-z]))\\)?(?=⦄?$)`,
+  "(?:[,; ]+\\(?|(?<=[)\\]])\\()(?:(?:where|for|with|\\\\forall)(?: (?:some|any|all|every|each))? )?" +
+    `(?:(?<a>[a-zA-Z](?:, ?[a-zA-Z])?) ?(?:∈ ?|(?:is|are|being) (?:an? |any )?(?:arbitrary )?)(?<set>ℝ|(?:\\\\mathbb ?)?\\{?[ZNR]\\}?(?:[_^]\\{?[*+]\\}?)?|${DOMAIN})` +
+    `|(?:an? )?(?<words>${DOMAIN}) (?<b>[a-zA-Z])|(?<=all )(?<c>[a-z])|(?<=for (?:all )?)n ?≥ ?1)\\)?(?=⦄?$)`,
 );
 const MOST_ITEMS = 64;
 const MOST_SIGNS = 3;
@@ -118,6 +118,8 @@ class ValueReader {
     return (
       attempt(() => {
         spend(15 + 2 * text.length);
+        // A date, a score or a range is no subtraction.
+        if (/^\d+(?:(?:-\d+)+|\/\d+\/\d+)$/.test(text)) return undefined;
         if (NOTHING.test(text)) return { kind: "list", text, items: [], isSet: true };
         if (ALL_REALS.test(text)) return { kind: "region", text, intervals: REAL_LINE };
         return (
@@ -172,6 +174,8 @@ class ValueReader {
     const [first = "", last = ""] = [sides[0], sides.at(-1)];
     if (sides.some((side) => !side || splitOutside(side, /[<>≤≥≠]/).length > 1) || DENIAL.test(first))
       throw NO_VALUE;
+    const numerals = new Set(sides.filter((side) => /^-?\d+$/.test(side)));
+    if (numerals.size > 1 && !signs.includes("≈")) throw NO_VALUE;
     const value = this.read(last);
 
     if (signs.at(-1) === "≈" && !(sides.length === 2 && NAME.test(first))) {
@@ -196,7 +200,7 @@ class ValueReader {
     const trees = sides.map((side) => treeIn(this.read(side)));
     if (signs.some((sign) => sign !== "=")) throw NO_VALUE;
     // Working, as in 9 × 2 = 18, stands for its result.
-    if (trees.every((tree) => variablesOf(tree).length === 0)) return value;
+    if (trees.slice(-2).every((tree) => variablesOf(tree).length === 0)) return value;
     return { kind: "relation", text, sides: trees, signs };
   }
 
@@ -291,7 +295,7 @@ class ValueReader {
   }
 
   #ratio(text: string): Value | undefined {
-    const items = evenOf(splitOutside(text, /:/));
+    const items = evenOf(splitOutside(text, this.#hasRatios ? /:| to / : /:/));
     if (items.length === 1) return undefined;
     if (/^\d\d?:[0-5]\d\b/.test(text) && !this.#hasRatios) throw NO_VALUE;
     const trees = this.#all(items).map(treeIn);
@@ -307,6 +311,7 @@ class ValueReader {
     const amount = (sign + rest)
       .replace(/^(\d+)(?:st|nd|rd|th)\b/, "$1")
       .replace(/^(\d+) ?° ?(\d+) ?'$/, "($1+$2/60)°")
+      .replace(/^(\d+) (?:hours?|h) (\d+) min(?:ute)?s?$/, "($1+$2/60) hours")
       // 2e-1 is more likely to hold Euler's number.
       .replace(/^(?!-?[2-9]e[-+][12]$)(-?[\d.]+)[eE]\+?(-?\d+)(?= |$)/, "$1*10^{$2}");
     // A unit starts at the first place where the rest is one, and what comes before it is a formula.
@@ -374,13 +379,19 @@ export function readValue(source: string, { variables, hasRatios }: Conventions)
     .replace(/[ .,;。]+$|(?<=\p{L}{2})!$|\.(?=[)\]]$)/gu, "")
     .replace(/^["“](.*)["”]$/, "$1")
     .replace(/^([A-Z]) ?(?=\([^()]*,[^()]*\)$)/, "$1=")
+    .replace(
+      /^([[\]])([^[\]]+[,;][^[\]]+)([[\]])$/,
+      (_, low, ends, high) => `${low === "]" ? "(" : low}${ends}${high === "[" ? ")" : high}`,
+    )
+    .replace(/≡(?!.*mod)/, "=")
     .replace(SYSTEM, (_, __, body) => body.replaceAll("&", ""));
   const declared = DECLARATION.exec(written);
   const { a, b, c, set, words } = declared?.groups ?? {};
   const domain = (set ?? words ?? "")
     .replace(/integers?/, "Z")
     .replace(/ℝ|real.*|constants?/, "R")
-    .replace(/\\mathbb|[{} ]/g, "");
+    .replace(/\\mathbb|[{} ]/g, "")
+    .replace(/^(?:positiveZ|[NZ][_^][*+])$/, "N");
   const parameters = new Map((a ?? b ?? c)?.split(/, ?/).map((letter) => [letter, domain]));
   // What is set as text is no variable.
   const upright = source.match(/(?<=\\(?:text|mathrm|mbox) ?\{[~ ]?)[a-zA-Z]+/g)?.join("") ?? "";

@@ -4,6 +4,7 @@ import { cited } from "../grader.js";
 import { View } from "../view.js";
 import { type Comparison, compare, equal, unequal } from "./equality.js";
 import { finalAnswerOf } from "./final.js";
+import { standardNotation } from "./notation.js";
 import { attempt, isSpent, resetWork } from "./numbers.js";
 import { Problem } from "./problem.js";
 import { choicesIn, yesOrNoIn } from "./sentences.js";
@@ -30,7 +31,14 @@ function meaningsOf(reference: string, problem: Problem): string[] {
   // The last digits of a double, as in 0.30000000000000004, are noise.
   if (/^-?\d+\.\d+$/.test(reference) && reference.length > 16)
     return [reference, String(Number(Number(reference).toPrecision(15)))];
-  return [reference];
+  // A remark may follow the answer, and several options may be run together.
+  const bare = standardNotation(reference).replace(
+    / \( ?(?:when|at|attained|i\.e\.|approx|about|rounded).*\)\.?$|(?<=:\d\d) ?[ap]\.?m\.?$/i,
+    "",
+  );
+  if (/^[A-J]{2,}$/.test(bare) && [...bare].every((letter) => problem.options.has(letter)))
+    return [bare, [...bare].join(",")];
+  return bare === standardNotation(reference) ? [reference] : [reference, bare];
 }
 
 /** Holds the responses to one problem against its references, which are read once. */
