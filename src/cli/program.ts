@@ -9,6 +9,7 @@ import { registerLabel } from "./commands/label.js";
 import { registerReport } from "./commands/report.js";
 import { registerScore } from "./commands/score.js";
 import { registerServe } from "./commands/serve.js";
+import { registerTest } from "./commands/test.js";
 import { registerWatch } from "./commands/watch.js";
 import { registerWorker } from "./commands/worker.js";
 import { withoutKeys } from "./terminal.js";
@@ -36,6 +37,7 @@ export function createProgram(): Command {
   registerLabel(program);
   registerCalibrate(program);
   registerAudit(program);
+  registerTest(program);
   registerServe(program);
   registerWorker(program);
   registerGlitch(program);
