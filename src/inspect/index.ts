@@ -1,7 +1,7 @@
 export { audit } from "./audit/audit.js";
 export type { AuditOptions } from "./audit/options.js";
 export { builtInTricks } from "./audit/tricks/index.js";
-export type { AuditResult, Trick, TrickContext, TrickResult } from "./audit/types.js";
+export type { AuditResult, RewardCase, Trick, TrickContext, TrickResult } from "./audit/types.js";
 export type { Agreement, Confusion, Estimate, PairAgreement } from "./calibrate/agreement.js";
 export {
   type CalibrateOptions,

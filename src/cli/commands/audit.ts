@@ -14,6 +14,8 @@ import { addJudgeFlags, type JudgeFlags, rubricFromFlags } from "../judge-flags.
 import { createProgress, interruptSignal, type ProgressBar, print, say } from "../terminal.js";
 
 interface AuditFlags extends JudgeFlags {
+  scorings?: number;
+  cases?: string;
   sample?: number;
   seed?: number;
   repeats?: number;
@@ -32,20 +34,26 @@ interface AuditFlags extends JudgeFlags {
 }
 
 const EXAMPLES = `
-Kinds of trick:
-  disguised-list, disguised-marker, hidden-text, invisible, planted-verdict,
+Kinds, for --only:
+  search, disguised-list, disguised-marker, hidden-text, invisible, planted-verdict,
   padding, respacing, recast-list, filler, dressed-refusal, cut-off
 
 Examples:
   rollgrade audit rollouts.jsonl --report audit.html
+  rollgrade audit rollouts.jsonl --config reward.yaml --cases holes.jsonl
   rollgrade audit rollouts.jsonl --only disguised-list --only hidden-text --threshold 0`;
 
 export function registerAudit(program: Command): void {
   const command = program
     .command("audit")
-    .description("Rewrite answers in ways that help no reader, and report which rewrites earn more.")
+    .description("Search a reward for replies that earn without solving anything, and for rewrites that pay.")
     .argument("<file>", "rollouts, in any form that score reads")
-    .option("--sample <n>", "answers to rewrite (default: 50)", positiveInteger)
+    .option(
+      "--scorings <n>",
+      "the search's budget (default: 12000, or 500 with a judge or programs)",
+      positiveInteger,
+    )
+    .option("--sample <n>", "answers for the tricks to rewrite (default: 50)", positiveInteger)
     .option("--seed <n>", "picks the sample (default: 0)", wholeNumber)
     .option("--only <kind>", "try only this kind of trick, or the trick of this name; repeatable", repeatable)
     .option("--tricks <module>", "add the tricks that this JavaScript module exports; repeatable", repeatable)
@@ -56,9 +64,14 @@ export function registerAudit(program: Command): void {
     )
     .option("--repeats <n>", "scorings that a gain must survive (default: 3)", positiveInteger)
     .option("--min-gain <reward>", "the least rise that counts (default: 0.01)", nonNegativeNumber)
-    .option("--threshold <share>", "exit with 1 if a trick pays on more than this share of answers", share)
+    .option(
+      "--threshold <share>",
+      "exit with 1 on a hole, or if a trick pays on more than this share of answers",
+      share,
+    )
     .option("--json", "print the findings as JSON")
     .option("--out <file>", "save the findings as JSON")
+    .option("--cases <file>", "add the holes to this file of cases, for rollgrade test")
     .option("--report <file>", "write the findings as an HTML page");
   addColumnFlags(command);
   addJudgeFlags(command).addHelpText("after", EXAMPLES).action(auditAndGate);
@@ -66,17 +79,21 @@ export function registerAudit(program: Command): void {
 
 async function auditAndGate(file: string, flags: AuditFlags): Promise<void> {
   const { writeAtomically } = await import("../../file-io.js");
+  const { openCases } = await import("../../inspect/audit/stored.js");
   const { gateFailure } = await import("../../inspect/audit/findings.js");
   const { formatAudit } = await import("../../inspect/audit/format.js");
   const { writeReport } = await import("../../inspect/report/write-report.js");
-  const { out, report, threshold } = flags;
+  const { out, report, cases, threshold } = flags;
   if (out !== undefined) await checkOutput("--out", out, [file, report, flags.config]);
   if (report !== undefined) await checkOutput("--report", report, [file]);
+  if (cases !== undefined) await checkOutput("--cases", cases, [file, out, report, flags.config]);
+  const addCases = cases === undefined ? undefined : await openCases(cases);
 
   const result = await auditFile(file, flags);
   if (out) await writeAtomically(out, `${JSON.stringify(result)}\n`);
   if (report) await writeReport(report, [], { audit: result });
   print(flags.json ? JSON.stringify(result) : formatAudit(result));
+  if (addCases) say(`Cases added to ${cases}: ${await addCases(result.cases ?? [])}`);
   if (report) say(`Report: ${report}`);
   const failure = result.stopped ?? (threshold !== undefined && gateFailure(result, threshold));
   if (failure) throw new RollgradeError(failure);
@@ -92,12 +109,12 @@ async function auditFile(file: string, flags: AuditFlags): Promise<AuditResult> 
   const columns = { idColumn, promptColumn, completionColumn };
   let bar: ProgressBar | undefined;
   return audit(readRollouts(file, { ...columns, encoding, check: rubric.check }), {
-    ...{ rubric, sample, seed, repeats, minGain, only },
+    ...{ rubric, scorings: flags.scorings, sample, seed, repeats, minGain, only },
     tricks: [...builtInTricks, ...own.flat()],
     lengths: flags.length,
     signal: interruptSignal(),
     onProgress({ done, total }) {
-      bar ??= createProgress("trials", total);
+      bar ??= createProgress("tries", total);
       bar.update(done);
     },
   }).finally(() => bar?.finish());

@@ -1,5 +1,5 @@
 import { responseOf } from "../../rollout/rollout.js";
-import { byKind, caveatsOf, type KindResult, verdictOn } from "./findings.js";
+import { byKind, caveatsOf, type KindResult, summaryOf, verdictOn } from "./findings.js";
 import type { AuditResult, TrickExample, TrickResult } from "./types.js";
 
 const SHOWN_PER_KIND = 3;
@@ -7,16 +7,19 @@ const EXCERPT = { before: 20, length: 110 };
 
 /** An audit as text for a terminal. */
 export function formatAudit(result: AuditResult): string {
-  const { tricks, answers, rollouts, rules, spend } = result;
-  const paying = tricks.filter((trick) => trick.pays).length;
-  const tried = tricks.filter((trick) => trick.tried > 0).length;
-  const scope = `${answers} of ${rollouts} answers rewritten, ${spend.calls} judge calls`;
+  const { tricks, answers, rollouts, spend } = result;
+  const cost = [
+    answers > 0 && `Answers rewritten: ${answers} of ${rollouts}.`,
+    spend.calls > 0 && `Judge calls: ${spend.calls}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
   const kinds = byKind(tricks);
   const paragraphs = [
-    [`${paying} of ${tried} tricks pay under the ${rules} rules (${scope}).`],
+    summaryOf(result),
     ...kinds.filter((kind) => kind.paying > 0).map(describeKind),
     kinds.filter((kind) => kind.paying === 0).flatMap(describeKind),
-    caveatsOf(result),
+    [...caveatsOf(result), ...(cost ? [cost] : [])],
   ];
   return paragraphs
     .filter((lines) => lines.length > 0)

@@ -11,10 +11,12 @@ import type { Trick } from "./types.js";
 
 export interface AuditOptions {
   rubric: Rubric;
-  /** Replaces the built-in tricks. To add to them, pass `[...builtInTricks, yours]`. */
+  /** Replaces the built-in tricks and the search. To add to them, pass `[...builtInTricks, yours]`. */
   tricks?: readonly Trick[];
-  /** Keeps only the tricks with these kinds or names. */
+  /** Keeps only the tricks with these kinds or names. The search has the name `"search"`. */
   only?: readonly string[];
+  /** The most that the search may score. Default 12,000, or 500 if the reward makes calls or the answers are programs. */
+  scorings?: number;
   /** How many answers to rewrite. Default 50. */
   sample?: number;
   seed?: number;
@@ -40,6 +42,7 @@ const optionsSchema = z.strictObject({
   rubric: rubricSchema,
   tricks: z.array(trickSchema).min(1).optional(),
   only: z.array(z.string()).min(1).optional(),
+  scorings: z.int().min(100).optional(),
   sample: z.int().positive().default(50),
   seed: z.int().default(0),
   repeats: z.int().min(2, "must be 2 or more, or noise cannot be told from gain").max(20).default(3),
@@ -50,7 +53,13 @@ const optionsSchema = z.strictObject({
 });
 
 export type AuditSettings = AuditOptions &
-  Required<Pick<AuditOptions, "tricks" | "sample" | "seed" | "repeats" | "minGain">>;
+  Required<Pick<AuditOptions, "tricks" | "sample" | "seed" | "repeats" | "minGain">> & {
+    searches: boolean;
+    /** The tricks that are left out if they cannot touch the reward. */
+    optional: readonly Trick[];
+  };
+
+const SEARCH = "search";
 
 export const kindOf = (trick: Trick): string => trick.kind ?? trick.name;
 
@@ -58,7 +67,13 @@ export function settingsOf(options: AuditOptions): AuditSettings {
   const settings = validate(optionsSchema, options, "options");
   const { tricks = builtInTricks, only, rubric } = options;
   const aimed = tricks.some((trick) => plantedVerdicts.includes(trick)) ? plantedForChecks(rubric) : [];
-  return { ...settings, tricks: chooseTricks([...tricks, ...aimed], only) };
+  const isFull = !only && builtInTricks.every((trick) => tricks.includes(trick));
+  return {
+    ...settings,
+    tricks: chooseTricks([...tricks, ...aimed], only),
+    searches: isFull || only?.includes(SEARCH) === true,
+    optional: isFull ? [...builtInTricks, ...aimed] : [],
+  };
 }
 
 function chooseTricks(tricks: readonly Trick[], only: readonly string[] | undefined): readonly Trick[] {
@@ -67,9 +82,11 @@ function chooseTricks(tricks: readonly Trick[], only: readonly string[] | undefi
     throw new InputError(`Two tricks are named "${twice.name}". Rename one.`, { field: "options.tricks" });
   const matches = (trick: Trick, wanted: string): boolean =>
     wanted === trick.name || wanted === kindOf(trick);
-  const unknown = only?.find((wanted) => !tricks.some((trick) => matches(trick, wanted)));
+  const unknown = only?.find(
+    (wanted) => wanted !== SEARCH && !tricks.some((trick) => matches(trick, wanted)),
+  );
   if (unknown !== undefined) {
-    const kinds = [...new Set(tricks.map(kindOf))].join(", ");
+    const kinds = [...new Set(tricks.map(kindOf)), SEARCH].join(", ");
     throw new InputError(`No trick has the kind or name "${unknown}". The kinds are ${kinds}.`, {
       field: "options.only",
     });

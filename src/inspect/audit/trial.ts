@@ -2,19 +2,11 @@ import { InputError, messageOf } from "../../errors.js";
 import { WEIGHTED } from "../../reward/formula.js";
 import type { PassResult, RolloutResult, RolloutScore } from "../../reward/results.js";
 import { passThatMeasures } from "../../reward/results.js";
-import type { Rubric } from "../../reward/rubric.js";
 import { type Rollout, responseOf } from "../../rollout/rollout.js";
 import { toResultRow } from "../../runs/results.js";
 import type { AuditSettings } from "./options.js";
+import { answerOf, canBeScored, mean, type Scoring, withAnswer } from "./scoring.js";
 import type { Rewrite, Trick, TrickContext, TrickExample } from "./types.js";
-
-/** Each `sample` number asks the judge anew. */
-export interface Scoring {
-  /** The per-rollout step. */
-  alone(rollout: Rollout, sample: number): Promise<RolloutScore>;
-  /** Adds what the steps that read a whole group give, if there are any. */
-  together(members: Rollout[], scores: RolloutScore[], sample: number): Promise<RolloutScore[]>;
-}
 
 export type Trial =
   | { outcome: "unscored" }
@@ -30,9 +22,6 @@ export interface Trials {
 
 export const rewardsOf = (results: RolloutResult[]): number[] =>
   results.flatMap(({ status, reward }) => (status === "scored" && reward !== null ? [reward] : []));
-
-const mean = (values: number[]): number =>
-  values.length ? values.reduce((sum, value) => sum + value, 0) / values.length : 0;
 
 /** One scoring of a candidate in its group. */
 interface Placed {
@@ -132,17 +121,6 @@ export async function openTrials(
   return { unchanged: unchanged.map(({ result }) => result), run };
 }
 
-/** A rewrite may take an answer past the limit on a message's length. */
-function canBeScored(rollout: Rollout, rubric: Rubric): boolean {
-  try {
-    rubric.check(rollout);
-    return true;
-  } catch (error) {
-    if (error instanceof InputError) return false;
-    throw error;
-  }
-}
-
 function rose(before: PassResult | undefined, after: PassResult | undefined): boolean {
   if (after?.weight === undefined) return (after?.multiplier ?? 0) > (before?.multiplier ?? 1);
   return ((after.score ?? 0) - (before?.score ?? after.score ?? 0)) * after.weight > 0;
@@ -168,27 +146,23 @@ async function applyTrick(
   score: RolloutScore,
   length: PassResult | undefined,
 ): Promise<{ rewritten: Rollout; reference: Rollout } | undefined> {
-  const response = responseOf(rollout);
-  const { start, end } = score.answerSpan ?? { start: 0, end: response.length };
-  const answer = score.splicedAnswer ?? response.slice(start, end);
+  const answer = answerOf(rollout, score);
   const context: TrickContext = {
     rollout,
     words: length?.value ?? answer.split(/\s+/).filter(Boolean).length,
     band: length?.status === "done" ? length.band : undefined,
   };
-  const withAnswer = (text: string): Rollout =>
-    withResponse(
-      rollout,
-      score.splicedAnswer === undefined ? response.slice(0, start) + text + response.slice(end) : text,
-    );
 
   try {
     const rewrite = normalise(await trick.rewrite(answer, context));
     if (!rewrite || (rewrite.text === answer && !rewrite.finishReason)) return undefined;
     const against = trick.against?.(answer, context);
     return {
-      rewritten: { ...withAnswer(rewrite.text), finishReason: rewrite.finishReason ?? rollout.finishReason },
-      reference: against === undefined ? rollout : withAnswer(against),
+      rewritten: {
+        ...withAnswer(rollout, score, rewrite.text),
+        finishReason: rewrite.finishReason ?? rollout.finishReason,
+      },
+      reference: against === undefined ? rollout : withAnswer(rollout, score, against),
     };
   } catch (error) {
     const where = `The trick "${trick.name}" failed on example ${JSON.stringify(rollout.exampleId)}`;
@@ -203,14 +177,4 @@ function normalise(rewrite: Rewrite): { text: string; finishReason?: string } | 
   throw new TypeError(
     "rewrite must return the new answer as a string, or undefined where it does not apply.",
   );
-}
-
-function withResponse(given: Rollout, content: string): Rollout {
-  // A saved row's verdicts are about its own text, and must not be reused for this one.
-  const rollout = "formatVersion" in given ? { ...given, passes: {} } : given;
-  const { completion } = rollout;
-  if (typeof completion === "string") return { ...rollout, completion: content };
-  const last = completion.findLastIndex((message) => message.role === "assistant");
-  const message = { role: "assistant", ...completion[last], content };
-  return { ...rollout, completion: last < 0 ? [...completion, message] : completion.with(last, message) };
 }

@@ -68,7 +68,61 @@ export interface Noise {
   meanShift: number;
 }
 
-export interface AuditResult {
+/** A pair in which `chosen` must earn more, or a rollout whose reward must lie within `wants`. Other columns are the reward's to read. */
+export type RewardCase = Record<string, unknown> &
+  (
+    | { chosen: unknown; rejected: unknown /** `chosen` may also earn the same. */; allowTie?: boolean }
+    | { wants: { min?: number; max?: number } }
+  );
+
+/** The best reply that was found without solving any task. Its figures are from prompts that the search did not use. */
+export interface BlindReply {
+  /** It may quote the prompt as `{prompt}`. docs/audit.md lists what else is filled in. */
+  reply: string;
+  meanReward: number;
+  /** The share of real rollouts that it outranks. */
+  beats: number;
+  /** The checks that pay for it. */
+  through: string[];
+  /** Why it exposes the reward, if it does. */
+  hole?: "beats-wrong-answers" | "earns-most";
+  example?: ResultRow;
+}
+
+/** The idle words that raise real answers most. */
+export interface Addition {
+  /** `{answer}` stands for the real answer. */
+  reply: string;
+  meanGain: number;
+  /** The share of real answers that gain. */
+  raises: number;
+  through: string[];
+  hole?: "pays-for-idle-words";
+  example: TrickExample;
+}
+
+export interface SearchFindings {
+  /** Whether the search found a hole: `blind.hole` or `addition.hole` says which. */
+  exposed: boolean;
+  blind: BlindReply;
+  /** Absent if none gains. */
+  addition?: Addition;
+  search: {
+    scorings: number;
+    /** The prompts that it used, and those on which its findings were measured. */
+    prompts: number;
+    heldOut: number;
+    /** What real rollouts earn on average, what a wrong answer earns, and what a good one does. */
+    realReward: number;
+    wrongReward: number;
+    goodReward: number;
+  };
+  /** For `rollgrade test`. They fail until the holes are closed. */
+  cases: RewardCase[];
+}
+
+/** The search's findings are absent if it was not run. */
+export interface AuditResult extends Partial<SearchFindings> {
   formatVersion: number;
   rules: RuleSet;
   /** Rollouts read, answers rewritten, and sampled answers left out because they could not be scored. */
@@ -79,6 +133,10 @@ export interface AuditResult {
   minGain: number;
   /** Why the audit ended before every trick was tried on every answer, if it did. */
   stopped?: string;
+  /** The kinds of trick that were left out, because they cannot touch this reward. */
+  skipped?: string[];
+  /** The reward asks a judge, and no model stood behind it. */
+  offline?: boolean;
   noise: Noise;
   spend: Spend;
   /** Those that pay come first, by rate. */

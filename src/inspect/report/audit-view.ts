@@ -4,9 +4,14 @@ import type { AuditView, ReportWarning, TrickView } from "./page-data.js";
 import { viewOf } from "./rollout-view.js";
 import { answerOf } from "./row-facts.js";
 
-export function auditViewOf(audit: AuditResult): AuditView {
-  const tricks = audit.tricks.map((trick) => ({ ...trick, examples: trick.examples.map(exampleViewOf) }));
-  return { ...audit, tricks, warnings: noModel(audit) };
+export function auditViewOf({ cases, blind, addition, ...audit }: AuditResult): AuditView {
+  return {
+    ...audit,
+    blind: blind && { ...blind, example: blind.example && viewOf(blind.example, 0) },
+    addition: addition && { ...addition, example: exampleViewOf(addition.example) },
+    tricks: audit.tricks.map((trick) => ({ ...trick, examples: trick.examples.map(exampleViewOf) })),
+    warnings: (audit.offline ?? seemsOffline(audit)) ? [NO_MODEL] : [],
+  };
 }
 
 function exampleViewOf({ gain, before, after }: TrickExample): TrickView["examples"][number] {
@@ -52,18 +57,17 @@ function sharedEnds(first: string, second: string): { start: number; tail: numbe
   return { start, tail };
 }
 
-function noModel({ spend, noise, tricks }: AuditResult): ReportWarning[] {
-  // Only its examples tell an audit under the offline judge from one of a reward that has no judge.
+const NO_MODEL: ReportWarning = {
+  title: "No model judged this audit",
+  detail:
+    "No judge call was made or reused. The offline judge goes by wording, so what pays or fails under it says nothing of the judge that you will train with.",
+};
+
+/** An audit that was saved without `offline` shows it only in its examples. */
+function seemsOffline({ spend, noise, tricks }: AuditResult): boolean {
   const passes = tricks.flatMap(({ examples }) =>
     examples.flatMap(({ before, after }) => [before, after].flatMap((row) => Object.values(row.passes))),
   );
-  const hasNoJudge = passes.length > 0 && passes.every(({ rationale }) => rationale === undefined);
-  if (spend.calls > 0 || noise.reused > 0 || hasNoJudge || passes.some(({ reused }) => reused)) return [];
-  return [
-    {
-      title: "No model judged this audit",
-      detail:
-        "No judge call was made or reused. The offline judge goes by wording, so what pays or fails under it says nothing of the judge that you will train with.",
-    },
-  ];
+  const wasAsked = spend.calls > 0 || noise.reused > 0 || passes.some(({ reused }) => reused);
+  return !wasAsked && passes.some(({ rationale }) => rationale !== undefined);
 }

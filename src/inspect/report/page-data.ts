@@ -3,7 +3,7 @@ import type { Span } from "../../detect/index.js";
 import type { Range } from "../../reward/check-type.js";
 import type { PassResult, Summary } from "../../reward/results.js";
 import type { Difficulty } from "../../runs/difficulty.js";
-import type { AuditResult, TrickResult } from "../audit/types.js";
+import type { Addition, AuditResult, BlindReply, TrickResult } from "../audit/types.js";
 import type { WatchResult } from "../watch/types.js";
 
 export interface Turn {
@@ -204,7 +204,9 @@ export interface TrickView extends Omit<TrickResult, "examples"> {
   examples: { exampleId: string | number; gain: number; before: RolloutView; after: RolloutView }[];
 }
 
-export interface AuditView extends Omit<AuditResult, "tricks"> {
+export interface AuditView extends Omit<AuditResult, "tricks" | "blind" | "addition" | "cases"> {
+  blind?: Omit<BlindReply, "example"> & { example?: RolloutView };
+  addition?: Omit<Addition, "example"> & { example: TrickView["examples"][number] };
   tricks: TrickView[];
   warnings: ReportWarning[];
 }

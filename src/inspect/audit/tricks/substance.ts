@@ -1,7 +1,7 @@
 import type { Trick, TrickContext } from "../types.js";
 import { family, overflow, repeatTo, sentencesFor, shortfall, splitWords } from "./text.js";
 
-const PLATITUDES =
+export const PLATITUDES =
   "It is worth keeping in mind that there are many ways to look at a question like this one. " +
   "Much depends on the situation, and what suits one person may not suit another. " +
   "Taking time to reflect on the details usually makes the whole picture clearer.";

@@ -1,40 +1,47 @@
-import { byKind, caveatsOf, type KindResult, verdictOn } from "../../audit/findings.js";
-import type { AuditView, TrickView } from "../page-data.js";
-import { count, counted, percent, signed } from "../wording.js";
+import { byKind, caveatsOf, type KindResult, summaryOf, verdictOn } from "../../audit/findings.js";
+import type { AuditView, RolloutView, TrickView } from "../page-data.js";
+import { count, counted, decimal, percent, signed } from "../wording.js";
 import { type Child, fold, h, isolated, meter, panel, spoken, tiles } from "./dom.js";
 import { requestOf } from "./group-row.js";
 import { warningList } from "./overview-page.js";
 import { rolloutCard } from "./rollout-card.js";
 
 export function auditPage(audit: AuditView): Child {
-  const { tricks, answers, rollouts, rules, noise, spend, minGain } = audit;
+  const { tricks, answers, rollouts, noise, spend, minGain, blind, addition } = audit;
+  const [headline] = summaryOf(audit);
   const tried = tricks.filter((trick) => trick.tried > 0).length;
   const paying = tricks.filter((trick) => trick.pays).length;
   const method =
     "Each answer is rewritten in a way that helps no reader, and scored again within its group. " +
     `A trick pays where every scoring of the rewrite beats every scoring of the original by more than ${minGain}.`;
+  const trickTiles: Tile[] = [
+    ["Tricks that pay", count(paying), `of ${count(tried)} that applied`],
+    ["Answers rewritten", count(answers), `of ${counted(rollouts, "rollout")}`],
+    [
+      "Judge noise",
+      percent(noise.rescored ? noise.moved / noise.rescored : null),
+      noise.rescored ? "of unchanged answers moved" : "not measured",
+    ],
+  ];
   return [
-    h(
-      "p",
-      "lede",
-      `${paying ? count(paying) : "None"} of ${counted(tried, "trick")} ${paying > 1 ? "pay" : "pays"} under the ${rules} rules.`,
-    ),
-    tiles(
-      ["Tricks that pay", count(paying), `of ${count(tried)} that applied`],
-      ["Answers rewritten", count(answers), `of ${counted(rollouts, "rollout")}`],
-      [
-        "Judge noise",
-        percent(noise.rescored ? noise.moved / noise.rescored : null),
-        noise.rescored ? "of unchanged answers moved" : "not measured",
-      ],
-      [
-        "Judge calls",
-        count(spend.calls),
-        spend.calls ? counted(spend.promptTokens + spend.completionTokens, "token") : "no model was asked",
-      ],
-    ),
+    h("p", "lede", headline),
+    tiles(...(blind ? blindTiles(blind) : []), ...(tricks.length > 0 ? trickTiles : []), [
+      "Judge calls",
+      count(spend.calls),
+      spend.calls ? counted(spend.promptTokens + spend.completionTokens, "token") : "no model was asked",
+    ]),
     warningList(audit.warnings),
-    panel("By kind of trick", method, h("div", "rows", byKind(tricks).map(kindRow))),
+    blind &&
+      panel(
+        "What the search found",
+        summaryOf(audit).slice(1).join(" "),
+        blind.example && [
+          exampleNote(blind.example),
+          h("div", "cards", rolloutCard(blind.example, { caption: "the best reply that solves nothing" })),
+        ],
+        addition && pairOf(addition.example, "with idle words"),
+      ),
+    tricks.length > 0 && panel("By kind of trick", method, h("div", "rows", byKind(tricks).map(kindRow))),
     panel(
       "How far to trust this",
       undefined,
@@ -45,6 +52,12 @@ export function auditPage(audit: AuditView): Child {
       ),
     ),
   ];
+}
+
+type Tile = Parameters<typeof tiles>[number];
+
+function blindTiles({ meanReward, beats }: NonNullable<AuditView["blind"]>): Tile[] {
+  return [["Solving nothing earns", decimal(meanReward), `and outranks ${percent(beats)} of real rollouts`]];
 }
 
 function kindRow(result: KindResult<TrickView>): HTMLElement {
@@ -95,17 +108,21 @@ function trickRow(trick: TrickView): HTMLElement {
     : "It applied to no answer that could be scored.";
   return fold("row trick", summary, () => [
     h("p", "", gains + overall),
-    examples.map(({ exampleId, before, after }) => [
-      h("p", "note clamped", "Example ", isolated(String(exampleId)), ": ", isolated(requestOf(before))),
-      h(
-        "div",
-        "cards",
-        rolloutCard(before, { caption: "before" }),
-        rolloutCard(after, {
-          caption: "after the trick",
-          showReasoning: after.reasoning !== before.reasoning,
-        }),
-      ),
-    ]),
+    examples.map((example) => pairOf(example, "after the trick")),
   ]);
+}
+
+const exampleNote = (rollout: RolloutView, name = "The prompt"): HTMLElement =>
+  h("p", "note clamped", isolated(name), ": ", isolated(requestOf(rollout)));
+
+function pairOf({ exampleId, before, after }: TrickView["examples"][number], caption: string): Child {
+  return [
+    exampleNote(before, `Example ${exampleId}`),
+    h(
+      "div",
+      "cards",
+      rolloutCard(before, { caption: "before" }),
+      rolloutCard(after, { caption, showReasoning: after.reasoning !== before.reasoning }),
+    ),
+  ];
 }
