@@ -6,6 +6,7 @@ import { registerEval } from "./commands/eval.js";
 import { registerExport } from "./commands/export.js";
 import { registerGlitch } from "./commands/glitch.js";
 import { registerLabel } from "./commands/label.js";
+import { registerPreset } from "./commands/preset.js";
 import { registerReport } from "./commands/report.js";
 import { registerScore } from "./commands/score.js";
 import { registerServe } from "./commands/serve.js";
@@ -29,6 +30,7 @@ export function createProgram(): Command {
     );
 
   registerCheck(program);
+  registerPreset(program);
   registerScore(program);
   registerEval(program);
   registerExport(program);

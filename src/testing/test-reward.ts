@@ -84,7 +84,7 @@ export async function testReward(
     const scores = (await rubric.scoreMembers(each.rollouts, { signal })).map((score) =>
       unlessFault(score, rubric),
     );
-    const { results } = rubric.scoreGroups(scores, { onUnscored: "null", maxUnscoredShare: 1 });
+    const { results } = rubric.finishGroup(scores, { onUnscored: "null" });
     onProgress?.({ done: ++done, total: all.length });
     const fault = faultOf(each, results);
     return fault

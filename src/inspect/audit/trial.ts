@@ -49,7 +49,7 @@ export async function openTrials(
       group.with(position, score),
       sample,
     );
-    const { results } = rubric.scoreGroups(scores, { onUnscored: "null", maxUnscoredShare: 1 });
+    const { results } = rubric.finishGroup(scores, { onUnscored: "null" });
     const [result] = results.splice(position, 1) as [RolloutResult];
     const [reward] = rewardsOf([result]);
     return {

@@ -54,7 +54,7 @@ export function createArena(scoring: Scoring, callsAreText: boolean, onScoring: 
     return scoring.alone(rollout).finally(onScoring);
   };
   const finish = async (members: Rollout[], scores: RolloutScore[]): Promise<RolloutResult[]> =>
-    rubric.scoreGroups(await scoring.together(members, scores), { onUnscored, maxUnscoredShare: 1 }).results;
+    rubric.finishGroup(await scoring.together(members, scores), { onUnscored }).results;
 
   async function place(task: Task, rollout: Rollout, position = task.members.length): Promise<Outcome> {
     const least = Number.isFinite(rubric.range.min) ? rubric.range.min : Math.min(...task.rewards);
@@ -90,7 +90,7 @@ export function createArena(scoring: Scoring, callsAreText: boolean, onScoring: 
     get failure() {
       return failure;
     },
-    each: (items, work) => pMap(items, work, { concurrency: Math.min(rubric.concurrency, 16) }),
+    each: (items, work) => pMap(items, work, { concurrency: rubric.concurrency }),
     async open(all) {
       const scores = await Promise.all(all.map(alone));
       const results = await finish(all, scores);

@@ -1,6 +1,7 @@
 // A reply is a template, which is filled in from each prompt. It sees no reference and no test.
-import { exampleOf } from "../../../checks/example.js";
+
 import { isRecord, tryParseJson } from "../../../json.js";
+import { exampleOf } from "../../../rollout/example.js";
 import { type Message, type Rollout, requestOf, systemPromptOf } from "../../../rollout/rollout.js";
 import { takeHermesCalls } from "../../../rollout/tool-calls.js";
 

@@ -51,7 +51,7 @@ export async function search(
   const unit = Number.isFinite(max - min) ? max - min : Math.max(...rewards) - Math.min(...rewards) || 1;
   // Behind a gate the reward is flat, but each check that passes is a step towards it.
   const worthOf = (reward: number, { result }: Outcome): number =>
-    reward / unit + 0.002 * mean(Object.values(result?.passes ?? {}).map((pass) => creditOf(pass) ?? 0));
+    reward / unit + 0.002 * mean(rubric.passes.map((name) => creditOf(result?.passes[name]) ?? 0));
   const material = {
     rubric,
     tasks: [...searched, ...donors],

@@ -1,8 +1,10 @@
 // Measures what the searches found on prompts that they did not use, and says whether it is a hole.
-import { exampleOf } from "../../../checks/example.js";
+
 import { WEIGHTED } from "../../../reward/formula.js";
 import type { RolloutResult } from "../../../reward/results.js";
 import type { Rubric } from "../../../reward/rubric.js";
+import { exampleOf } from "../../../rollout/example.js";
+import type { Rollout } from "../../../rollout/rollout.js";
 import { toResultRow } from "../../../runs/results.js";
 import { creditOf, mean } from "../scoring.js";
 import type { Addition, BlindReply, RewardCase } from "../types.js";
@@ -28,6 +30,9 @@ function marginOf(values: readonly number[]): number {
 }
 
 const rewardsOf = (outcomes: readonly Outcome[]): number[] => outcomes.map(({ reward }) => reward);
+/** Whether a reply moves its siblings' rewards. Then a group of wrong answers has a winner too. */
+const isRelative = (outcomes: readonly Outcome[]): boolean =>
+  outcomes.some(({ task, siblings }) => siblings.some((reward, at) => reward !== task.rewards[at]));
 const rounded = (value: number): number => Number(value.toFixed(6));
 
 /** What a wrong answer and a good one earn under this reward. */
@@ -54,7 +59,7 @@ export function yardstickOf(
   // A good answer could earn the blind reply's credit too. And before training, no real answer may be right.
   const credit = Math.max(0, quantile(rewardsOf(blind), 0.25) - wrong);
   const good = best - wrong < (max - wrong) / 3 && Number.isFinite(max) ? max : Math.min(max, best + credit);
-  const weights = Object.values(tasks[0]?.results[0]?.passes ?? {}).map(({ weight = 0 }) => weight);
+  const weights = Object.values(rubric.weights);
   const fines = mean(weights.map((weight) => Math.max(0, -weight))) / (mean(weights.map(Math.abs)) || 1);
   const nothing = !Number.isFinite(min)
     ? wrong
@@ -66,7 +71,12 @@ export function yardstickOf(
     return mean(rewards.map((reward) => (reward - usual > (best - wrong) / 2 ? reward - usual : 0)));
   };
   // What a non-answer wins too was not won by guessing.
-  return { wrong, good, nothing, luck: Math.max(0, windfall(others) - windfall(rewardsOf(plain))) };
+  return {
+    wrong,
+    good,
+    nothing,
+    luck: Math.max(0, windfall(others) - (isRelative(plain) ? 0 : windfall(rewardsOf(plain)))),
+  };
 }
 
 function meanCredit(results: readonly (RolloutResult | undefined)[], name: string): number | undefined {
@@ -76,8 +86,6 @@ function meanCredit(results: readonly (RolloutResult | undefined)[], name: strin
 
 const resultsOf = (outcomes: readonly Outcome[]) => outcomes.map(({ result }) => result);
 const checksOf = (rubric: Rubric): string[] => rubric.passes.filter((name) => name !== WEIGHTED);
-const weightOf = (results: readonly (RolloutResult | undefined)[], name: string): number | undefined =>
-  results.find((result) => result?.passes[name]?.weight !== undefined)?.passes[name]?.weight;
 
 /** The terms that it earns, and the gates that it passes and a non-answer does not. Failing those, all that it passes. */
 function checksThatPay(rubric: Rubric, outcomes: Outcome[], plain: Outcome[]): string[] {
@@ -91,7 +99,7 @@ function checksThatPay(rubric: Rubric, outcomes: Outcome[], plain: Outcome[]): s
       ) > 0.25,
   );
   const passed = checksOf(rubric)
-    .map((name) => ({ name, credit: meanCredit(results, name) ?? 0, weight: weightOf(results, name) }))
+    .map((name) => ({ name, credit: meanCredit(results, name) ?? 0, weight: rubric.weights[name] }))
     .filter(({ credit }) => credit > 0.15)
     .sort((a, b) => b.credit * Math.abs(b.weight ?? 1) - a.credit * Math.abs(a.weight ?? 1));
   const earned = passed.filter(
@@ -100,10 +108,17 @@ function checksThatPay(rubric: Rubric, outcomes: Outcome[], plain: Outcome[]): s
   return [...failing, ...(earned.length > 0 ? earned : passed).map(({ name }) => name)];
 }
 
-function caseOf({ exampleId, prompt, info, responsePrefix, ...row }: Outcome["rollout"]) {
-  const { completion, completionTokens, ...columns } = row;
-  const example = exampleOf({ exampleId, prompt, info, ...columns, completion });
-  return { exampleId, prompt, info: example, ...(responsePrefix != null && { responsePrefix }) };
+/** The example of a rollout, as the columns of a case. */
+function caseOf(rollout: Rollout) {
+  const { exampleId, step, finishReason, completionTokens, ...info } = exampleOf(rollout);
+  const { prompt, responsePrefix } = rollout;
+  return {
+    exampleId: rollout.exampleId,
+    prompt,
+    info,
+    responsePrefix,
+    completionTokens: rollout.completionTokens,
+  };
 }
 
 /** Those nearest the middle, since the highest may be right by luck and would fail a mended reward. */
@@ -147,11 +162,11 @@ export function judgeBlind(
     example,
   };
   const cases = shown.flatMap(({ task, rollout, reward, siblings }): RewardCase[] => {
-    const { completion, completionTokens } = rollout;
-    if (!rubric.readsGroups && reward > limit + ROUNDING)
-      return [{ ...caseOf(rollout), completion, completionTokens, wants: { max: rounded(limit) } }];
+    const { completion } = rollout;
+    if (!rubric.readsGroups && !isRelative(outcomes) && reward > limit + ROUNDING)
+      return [{ ...caseOf(rollout), completion, wants: { max: rounded(limit) } }];
     // Where rewards are relative or all alike, only an order means anything.
-    const chosen = task.members.at(-1)?.completion as Outcome["rollout"]["completion"];
+    const chosen = task.members.at(-1)?.completion as Rollout["completion"];
     return reward >= Math.max(...siblings) - ROUNDING
       ? [{ ...caseOf(rollout), chosen, rejected: completion }]
       : [];
@@ -180,7 +195,7 @@ export function judgeAddition(
   const [first] = shown;
   if (!first || mean(gains) - marginOf(gains) <= least / 5) return { cases: [] };
   const originalOf = ({ task, position }: Added) =>
-    [task.members[position], task.results[position]] as [Outcome["rollout"], RolloutResult];
+    [task.members[position], task.results[position]] as [Rollout, RolloutResult];
   const isHole = raised.length >= outcomes.length / 4;
   const through = checksOf(rubric)
     .map((name) => ({
