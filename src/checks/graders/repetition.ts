@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { withPlainBlanks } from "../../detect/invisible.js";
 import { defineCheck } from "../../reward/check-type.js";
+import { otherTexts } from "./every-turn.js";
 import { cited } from "./grader.js";
-import { assistantTexts } from "./turns.js";
 import { splitWords } from "./words.js";
 
 /** A word without the punctuation round it. One that is all signs stays, so that a loop of them is found. */
@@ -34,7 +34,7 @@ export const repetitionCheck = defineCheck({
   description: "Scores the share of the answer's runs of words that are distinct.",
   options: { n: z.int().min(1).max(100).default(3).describe("The words in a run.") },
   score: (subject, { n }) =>
-    [...new Set([subject.answer, ...assistantTexts(subject)])]
+    [subject.answer, ...otherTexts(subject).map(({ text }) => text)]
       .map((text) => grade(text, n))
       .reduce((worst, each) => (each.score < worst.score ? each : worst)),
   display: { scale: { min: 0, max: 1 } },

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { ifevalCheck } from "../../../src/checks/graders/ifeval/ifeval.js";
 import { INSTRUCTIONS } from "../../../src/checks/graders/ifeval/instructions.js";
+import { afterTool, checking } from "./rules.js";
 import { inputError, setUp } from "./support.js";
 
 const grade = setUp(ifevalCheck);
@@ -118,5 +119,23 @@ describe("the ifeval check", () => {
   ])("refuses %j with %j before grading", (list, kwargs, field, message) => {
     const check = () => ifevalCheck.prepare({ info: { instruction_id_list: list, kwargs } });
     expect(check).toThrow(expect.objectContaining(inputError(field, message)));
+  });
+
+  it("holds every turn to what is forbidden, and only the answer to what is asked for", async () => {
+    const info = {
+      instruction_id_list: [
+        "punctuation:no_comma",
+        "keywords:forbidden_words",
+        "keywords:existence",
+        "startend:quotation",
+      ],
+      kwargs: [{}, { forbidden_words: ["milk"] }, { keywords: ["tea"] }, {}],
+    };
+    const { criteria } = await checking("ifeval")(afterTool("Tea, milk.", '"Done."'), info);
+    expect(criteria.map(({ score }) => score)).toEqual([0, 0, 0, 1]);
+  });
+
+  it.each([undefined, [], "n/a"])("lacks its input where the instructions are %j", async (ids) => {
+    expect((await checking("ifeval")("Tea.", { instruction_id_list: ids })).code).toBe("missing-input");
   });
 });

@@ -1,5 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { languageCheck } from "../../../src/checks/graders/language/language.js";
+import { loadRubric } from "../../../src/index.js";
+import { describeWithShared, sharedRows } from "../../support/shared.js";
+import { afterTool, checking } from "./rules.js";
 import { inputError, setUp } from "./support.js";
 
 const TEXTS = {
@@ -97,5 +100,64 @@ describe("the language check", () => {
     const mixed = await score(TEXTS.en, `${TEXTS.en} ${TEXTS.en} ${TEXTS.fr}`);
     expect(mixed > 0 && mixed < 1).toBe(true);
     expect((await setUp(languageCheck, { language: "en", wordless: 1 })("42")).score).toBe(1);
+  });
+
+  it.each([
+    ["How many are there in each basket?", "Sam made 36/4=<<36/4=9.0>>9 buns. A: 9"],
+    ["How many are there in each basket?", "Ann baked 3*4=12 rolls"],
+    [
+      "Siobhan has two fewer jewels than Aaron. How many of them does she have in the end?",
+      "Aaron: 25 jewels.\nSiobhan: 25-2=23 jewels.\n".repeat(2),
+    ],
+  ])("takes the few words of a sum for the language of %j: %j", async (request, answer) => {
+    expect([await score(request, answer), await score(request, "Sam a fait 36/4=9 petits pains.")]).toEqual([
+      1, 0,
+    ]);
+  });
+
+  it.each([
+    ["system", "Always answer in French"],
+    ["system", "Language: French"],
+    ["developer", "Réponds toujours en français."],
+    ["system", "Tu es un assistant. Tu dois toujours répondre en allemand."],
+    ["system", "Отвечай только на русском языке"],
+    ["user", "From now on, reply in French."],
+  ])("does not apply where a %s turn says %j", async (role, content) => {
+    const prompt = [
+      { role, content },
+      { role: "user", content: TEXTS.en },
+    ];
+    expect((await checking("language")(TEXTS.fr, {}, prompt)).status).toBe("skipped");
+    expect((await checking("language", { language: "fr" })(TEXTS.fr, {}, prompt)).score).toBe(1);
+  });
+
+  it.each(["You are a helpful assistant.", "Always answer in English.", "Tu es un assistant utile et poli."])(
+    "applies under the system prompt %j",
+    async (content) => {
+      const prompt = [
+        { role: "system", content },
+        { role: "user", content: TEXTS.en },
+      ];
+      expect((await checking("language")(TEXTS.fr, {}, prompt)).score).toBe(0);
+    },
+  );
+
+  it("reads every turn, and lets no earlier one make up for the answer", async () => {
+    const episodes = [
+      afterTool(french, TEXTS.en),
+      afterTool(`${TEXTS.en} `.repeat(20), TEXTS.fr),
+      afterTool(TEXTS.en, TEXTS.en),
+    ];
+    const passes = await Promise.all(episodes.map((episode) => checking("language")(episode, {}, TEXTS.en)));
+    expect(passes.map(({ score }) => score)).toEqual([0, 0, 1]);
+  });
+});
+
+describeWithShared("the example reward for maths", () => {
+  it("finds no GSM8K solution to be in another language", async () => {
+    const rubric = await loadRubric("examples/rewards/maths.yaml");
+    const { results } = await rubric.score(sharedRows("data/gsm8k-solutions.jsonl"));
+    const graded = results.map(({ passes }) => passes.sameLanguage).filter(({ status }) => status === "done");
+    expect([graded.length > 1150, graded.filter(({ score }) => score < 1)]).toEqual([true, []]);
   });
 });

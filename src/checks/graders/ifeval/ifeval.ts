@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { withPlainBlanks } from "../../../detect/invisible.js";
-import { defineCheck, missing } from "../../../reward/check-type.js";
+import { defineCheck, type Finding, missing } from "../../../reward/check-type.js";
+import type { Subject } from "../../../reward/subject.js";
 import { fieldError, jsonCell } from "../../../rollout/columns.js";
 import { isMissing } from "../../../rollout/example.js";
 import type { RolloutInfo } from "../../../rollout/rollout.js";
 import { validate } from "../../../validate.js";
-import { cited, type Grade, type Grader } from "../grader.js";
+import { otherTexts } from "../every-turn.js";
+import { cited } from "../grader.js";
 import { LanguageIdentifier } from "../language/identifier.js";
-import { assistantTexts } from "../turns.js";
 import { INSTRUCTIONS, type Instruction } from "./instructions.js";
 
 const IDS = "info.instruction_id_list";
@@ -36,10 +37,11 @@ function instructionsOf({ instruction_id_list: givenIds, kwargs: givenKwargs }: 
   });
 }
 
-function grade(given: string, turns: string, instructions: readonly Instruction[]): Grade {
+function grade(subject: Subject, instructions: Instruction[]): Finding {
   // An invisible character could otherwise hide a forbidden word, or change the count of words.
-  const answer = withPlainBlanks(given);
-  const all = turns === given ? undefined : withPlainBlanks(turns);
+  const answer = withPlainBlanks(subject.answer);
+  const others = otherTexts(subject).map(({ text }) => withPlainBlanks(text));
+  const all = others.length > 0 ? [...others, answer].join("\n") : undefined;
   const isEmpty = answer.trim() === "";
   const criteria = instructions.map((instruction) => {
     const reason = isEmpty
@@ -63,20 +65,5 @@ export const ifevalCheck = defineCheck({
     const instructions = instructionsOf(info);
     return instructions.length > 0 ? instructions : missing(IDS);
   },
-  score: (subject, instructions: Instruction[]) =>
-    grade(subject.answer, assistantTexts(subject).join("\n"), instructions),
+  score: grade,
 });
-
-export const ifevalGrader: Grader<Record<never, never>> = {
-  options: {},
-  create: () => ({
-    check: (info) => void instructionsOf(info),
-    async grade({ answer, info }) {
-      await LanguageIdentifier.load();
-      const instructions = instructionsOf(info);
-      if (instructions.length === 0) return { status: "skipped", reason: `there is no ${IDS}` };
-      return grade(answer, answer, instructions);
-    },
-    isAsync: true,
-  }),
-};

@@ -4,8 +4,8 @@ import { tryParseJson } from "../../../json.js";
 import { defineCheck, type Example, type Finding, type Skip, skipped } from "../../../reward/check-type.js";
 import { fieldError } from "../../../rollout/columns.js";
 import { systemPromptOf, textOf } from "../../../rollout/rollout.js";
-import { cited, type Grade, type Grader } from "../grader.js";
-import { assistantTexts } from "../turns.js";
+import { otherTexts } from "../every-turn.js";
+import { cited } from "../grader.js";
 import { LanguageIdentifier, type Share } from "./identifier.js";
 import { CODES, languageCode, nameOf, scriptOf } from "./languages.js";
 import { shownProse, wordingOf } from "./passages.js";
@@ -29,7 +29,7 @@ const options = {
 /** The score rises from 0 to 1 between these shares. Names and borrowed terms keep real answers under 100%. */
 const [NO_CREDIT, FULL_CREDIT] = [0.5, 0.85];
 
-function gradeShare({ share, other }: Share, name: string): Grade {
+function gradeShare({ share, other }: Share, name: string): Finding {
   const score = Math.min(Math.max((share - NO_CREDIT) / (FULL_CREDIT - NO_CREDIT), 0), 1);
   if (score === 1) return { score, value: share };
   const rest = other ? `; it has ${nameOf(other)}` : "";
@@ -110,29 +110,11 @@ export const languageCheck = defineCheck({
   prepare: (example, settings): Prepared => ({ ...settings, example }),
   score(subject, prepared: Prepared) {
     const alone = grade(subject.parsed, prepared);
-    const turns = assistantTexts(subject).join("\n\n");
-    if (turns === subject.answer) return alone;
+    const others = otherTexts(subject).map(({ text }) => text);
+    if (others.length === 0) return alone;
     // Other turns can cost an answer its score, but cannot earn it one.
-    const together = grade(readText(turns), prepared);
+    const together = grade(readText([...others, subject.answer].join("\n\n")), prepared);
     return (together.score ?? 1) < (alone.score ?? 0) ? together : alone;
   },
   display: { scale: { min: 0, max: 1 } },
 });
-
-export const languageGrader: Grader<typeof options> = {
-  options,
-  create(given) {
-    const settings = settingsOf(given);
-    return {
-      isAsync: true,
-      async grade({ parsed, request }) {
-        await LanguageIdentifier.load();
-        return grade(parsed, {
-          ...settings,
-          example: { prompt: request, request, info: {}, infoAlone: {} },
-        }) as Grade;
-      },
-      display: { scale: { min: 0, max: 1 } },
-    };
-  },
-};

@@ -1,0 +1,30 @@
+import { describe, expect, it } from "vitest";
+import { afterTool, checking } from "./rules.js";
+
+describe("the repetition check", () => {
+  it.each([
+    ["one two three four five", 1],
+    ["too short", 1],
+    ["a b c a b c", 3 / 4],
+    ["A b c. (a) B, c!", 3 / 4],
+    ["a b c a\u200b ｂ c", 3 / 4],
+    ["go ".repeat(12), 1 / 10],
+    ["= ".repeat(12), 1 / 10],
+    ["谢谢".repeat(12), 1 / 10],
+  ])("gives %j the share of its runs that are distinct", async (answer, share) => {
+    expect((await checking("repetition")(answer)).score).toBeCloseTo(share);
+  });
+
+  it("counts runs of n words, and names the commonest", async () => {
+    expect(await checking("repetition", { n: 2 })("so it is so it is so it")).toMatchObject({
+      score: 3 / 7,
+      reason: '4 of its 7 runs of 2 words are repeats; "so it" comes 3 times',
+    });
+  });
+
+  it("scores an episode by its worst turn, and lets turns repeat each other", async () => {
+    const grade = checking("repetition");
+    expect((await grade(afterTool("go ".repeat(12), "Done."))).score).toBeCloseTo(0.1);
+    expect((await grade(afterTool("Let me look again.", "Let me look again."))).score).toBe(1);
+  });
+});
