@@ -4,6 +4,7 @@ import { isOwnFault } from "../judge/verdicts.js";
 import { type AdvantageOptions, computeAdvantages } from "../reward/advantages.js";
 import { describeGroup } from "../reward/group-step.js";
 import { isFailedGeneration } from "../reward/results.js";
+import { fieldError } from "../rollout/columns.js";
 import type { ExampleId } from "../rollout/rollout.js";
 import { groupIndices, isCutOff } from "../rollout/rollout.js";
 import type { ResultRow } from "../runs/results.js";
@@ -18,10 +19,10 @@ export interface TrainingBatchOptions extends AdvantageOptions {
   maxLength?: number;
   /** Give truncated completions a mask of zeros. */
   maskTruncated?: boolean;
-  /** Give truncated completions reward 0, and work their groups' advantages out again. */
+  /** Give truncated completions reward 0, or the lowest of their group if that is less, and work their groups' advantages out again. */
   zeroTruncated?: boolean;
-  /** Leave out the groups that teach nothing. */
-  dropUninformative?: boolean;
+  /** Leave out the groups that teach nothing. Given a check's name, also those to which it gives one score throughout. */
+  dropUninformative?: boolean | string;
 }
 
 /** Parallel arrays, one entry for each kept rollout, in input order. Nothing is padded. */
@@ -52,8 +53,10 @@ const optionsSchema = z.strictObject({
   maxLength: z.int().positive().optional(),
   maskTruncated: z.boolean().optional(),
   zeroTruncated: z.boolean().optional(),
-  dropUninformative: z.boolean().optional(),
-  advantage: z.enum(["grpo", "dr-grpo", "rloo"]).optional(),
+  dropUninformative: z.union([z.boolean(), z.string().min(1)], "expected true, or a check's name").optional(),
+  advantage: z
+    .union([z.enum(["grpo", "dr-grpo", "rloo"]), z.strictObject({ passAtK: z.int().min(1) })])
+    .optional(),
   epsilon: z.number().min(0).optional(),
 });
 const rowsSchema = z.array(
@@ -87,11 +90,13 @@ export function toTrainingBatch(
   const groups = groupIndices(entries.map(({ row }) => row)).map((positions) =>
     positions.map((position) => entries[position] as Entry),
   );
+  if (typeof settings.dropUninformative === "string")
+    requireCheck(rowsOf(entries), settings.dropUninformative);
   if (settings.zeroTruncated) zeroTruncated(groups, { advantage, epsilon });
 
   const dropped = { errors: rows.length - entries.length, unscored: 0, promptTooLong: 0, uninformative: 0 };
   const kept = groups.flatMap((group) => {
-    const uninformative = settings.dropUninformative && describeGroup(rowsOf(group), [], {})?.teachesNothing;
+    const uninformative = isUninformative(rowsOf(group), settings.dropUninformative);
     return group.filter(({ row, tokens }) => {
       if (row.reward === null) dropped.unscored++;
       else if (tokens.promptIds.length >= maxLength) dropped.promptTooLong++;
@@ -125,6 +130,31 @@ export function toTrainingBatch(
 
 const rowsOf = (group: readonly Entry[]): ResultRow[] => group.map(({ row }) => row);
 
+function requireCheck(rows: readonly ResultRow[], name: string): void {
+  const names = new Set(rows.flatMap(({ passes }) => Object.keys(passes)));
+  if (names.size === 0 || names.has(name)) return;
+  throw fieldError(
+    "options.dropUninformative",
+    `no check is named "${name}". Use one of ${[...names].join(", ")}.`,
+  );
+}
+
+function isUninformative(group: ResultRow[], by: boolean | string = false): boolean {
+  if (by === false) return false;
+  if (describeGroup(group, [], {})?.teachesNothing) return true;
+  if (by === true) return false;
+  const scores = new Set(group.flatMap((row) => (row.reward === null ? [] : (scoreBy(row, by) ?? []))));
+  // A group to which the check does not apply is kept for the sake of the other checks.
+  return scores.size === 1;
+}
+
+/** Undefined where the check does not apply. An answer that was cut off is wrong, whatever the check made of it. */
+function scoreBy({ passes, unfinished }: ResultRow, name: string): number | undefined {
+  const { status, code, score, multiplier, weight = 0 } = passes[name] ?? {};
+  if (status !== "done" && code !== "own-fault" && code !== "not-needed") return undefined;
+  return unfinished || status !== "done" ? Number(weight < 0) : (score ?? multiplier ?? undefined);
+}
+
 function zeroTruncated(groups: readonly Entry[][], given: AdvantageOptions): void {
   const estimator = estimatorOf(groups.map(rowsOf), given);
   for (const group of groups) {
@@ -137,8 +167,12 @@ function zeroTruncated(groups: readonly Entry[][], given: AdvantageOptions): voi
 
 const ESTIMATORS = ["grpo", "dr-grpo", "rloo"] as const;
 
+/** An unscored rollout takes part where it is known to be better or worse than its siblings. */
+const takesPart = ({ status, advantage, failure }: ResultRow): boolean =>
+  status === "scored" || (advantage !== 0 && !isOwnFault(failure));
+
 const scoredRewards = (group: readonly ResultRow[]): (number | null)[] =>
-  group.map((row) => (row.status === "scored" ? row.reward : null));
+  group.map((row) => (takesPart(row) ? row.reward : null));
 
 /** The settings that give these groups the advantages that they have, so that new ones are on the same scale. */
 function estimatorOf(groups: readonly ResultRow[][], given: AdvantageOptions): AdvantageOptions {
@@ -157,26 +191,27 @@ function estimatorOf(groups: readonly ResultRow[][], given: AdvantageOptions): A
   const found = candidates.find(reproduces);
   if (found) return found;
   throw new InputError(
-    "zeroTruncated works the advantages out again, and cannot reproduce these. Pass whole groups from one batch, and the rubric's advantage and epsilon.",
+    "zeroTruncated works the advantages out again, and cannot reproduce these. Pass whole groups from one batch, and the rubric's advantage and epsilon. It cannot redo gdpo, where the rubric's cutOff serves in its place.",
   );
 }
 
-/** A copy of the group in which the chosen rows have reward 0, with advantages to match. */
+/** A copy of the group in which the chosen rows rank last, with advantages to match. */
 function zeroRewards(
   group: readonly ResultRow[],
   chosen: readonly boolean[],
   estimator: AdvantageOptions,
 ): ResultRow[] {
+  // Where rewards go below 0, a 0 would pay for being cut.
+  const reward = group.reduce((lowest, row) => Math.min(lowest, row.reward ?? 0), 0);
   const zeroed = group.map((row, position): ResultRow => {
-    return chosen[position] ? { ...row, status: "scored", reward: 0 } : row;
+    return chosen[position] ? { ...row, status: "scored", reward } : row;
   });
   const advantages = computeAdvantages(scoredRewards(zeroed), estimator);
   return zeroed.map((row, position) => {
     // A response that the judge could not read still ranks last.
     const wasSpared = row.failure === "content-filter" && row.reward === null;
     const ranksLast = row.status === "unscored" && isOwnFault(row.failure) && !wasSpared;
-    if (ranksLast)
-      return { ...row, reward: Math.min(row.reward ?? 0, 0), advantage: Math.min(...advantages) };
+    if (ranksLast) return { ...row, reward, advantage: Math.min(...advantages) };
     return { ...row, advantage: advantages[position] as number };
   });
 }

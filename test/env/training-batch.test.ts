@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { computeAdvantages } from "rollgrade";
+import { computeAdvantages, createRubric } from "rollgrade";
 import { toTrainingBatch } from "rollgrade/env";
 import { scriptedJudge } from "rollgrade/testing";
 import { describe, expect, it } from "vitest";
@@ -120,6 +120,60 @@ describe("toTrainingBatch", () => {
     const batch = toTrainingBatch(output, { dropUninformative: true, zeroTruncated: true, maxLength: 4 });
     expect(batch).toMatchObject({ indices: [2, 3, 4, 5], dropped: { uninformative: 2 } });
   });
+
+  /** Each inner list is a group. An answer earns 1 or -1, less a little for each character. */
+  async function summed(groups, more = {}) {
+    const checks = [
+      { name: "right", type: "match", scale: { min: -1, max: 1 }, weight: 1, optional: true },
+      {
+        name: "short",
+        type: "length",
+        unit: "characters",
+        max: 0,
+        tolerance: 20,
+        scale: { min: -1, max: 0 },
+        weight: 1,
+      },
+    ];
+    const rows = groups.flatMap((group, exampleId) =>
+      group.map((completion) => ({
+        ...{ exampleId, prompt: "Well?", completion, reference: exampleId === 3 ? "" : "yes" },
+        finishReason: completion.endsWith("…") ? "length" : "stop",
+        tokens: { promptIds: [1], completionIds: codes(completion) },
+      })),
+    );
+    const { results } = await createRubric({ preset: "none", combine: "sum", checks, ...more }).score(rows);
+    return rows.map((row, at) => ({ ...row, ...results[at] }));
+  }
+
+  it("can drop the groups that one check cannot tell apart, as DAPO does by accuracy", async () => {
+    const rows = await summed([
+      ["yes", "Yes!!"],
+      ["yes", "no"],
+      ["no", "never"],
+      ["no", "never"],
+      ["yes", "yes…"],
+      ["no", "yes…"],
+    ]);
+    const keptBy = (dropUninformative) => [
+      ...new Set(toTrainingBatch(rows, { dropUninformative }).exampleIds),
+    ];
+    expect([keptBy(true), keptBy("right")]).toEqual([
+      [0, 1, 2, 3, 4, 5],
+      [1, 3, 4],
+    ]);
+    expect(() => keptBy("rihgt")).toThrow(/no check is named "rihgt".*right, short/);
+  });
+
+  it.each(["grpo", { passAtK: 2 }])(
+    "never lifts what was cut where rewards are negative, under %j",
+    async (advantage) => {
+      const rows = await summed([["no", "nay", "yes!!!!!"]], { advantage });
+      const { rewards, advantages } = toTrainingBatch(rows, { maxLength: 5, zeroTruncated: true, advantage });
+      expect(rewards).toEqual([rows[0].reward, rows[1].reward, rows[1].reward]);
+      expect(advantages).toEqual(computeAdvantages(rewards, { advantage }));
+    },
+  );
 });
 
 it("the example's policy learns to drop lists, markers and refusals", async () => {
