@@ -3,7 +3,7 @@
 # Add --judge-url and --judge-model.
 preset: none
 checks:
-  # An empty answer has none of the faults, and would earn their points.
+  # An answer without words has none of the faults, and would earn their points.
   - { name: saysSomething, type: regex, pattern: '\w' }
   - name: points
     type: checklist
