@@ -7,4 +7,10 @@ combine: sum
 cutOff: least # or unscored, for the paper's overlong filtering
 checks:
   - { name: accuracy, type: answer, scale: { min: -1, max: 1 }, weight: 1 }
-  - { name: overlong, type: length, unit: tokens, max: 16384, tolerance: 4096, scale: { min: -1, max: 0 }, weight: 1 }
+  - name: overlong
+    type: length
+    unit: tokens
+    max: 16384
+    tolerance: 4096
+    scale: { min: -1, max: 0 }
+    weight: 1

@@ -1,7 +1,6 @@
 # yaml-language-server: $schema=../../reward.schema.json
-# open-r1's accuracy, format and tag count. Each row has its right answer in `reference` or `answer`;
-# for a worked `solution`, add `from: solution`. The form weighs a tenth of what it does there,
-# where a wrong answer in tags beats a right one without them.
+# open-r1's accuracy and format. Each row has its right answer in `reference` or `answer`;
+# for a worked `solution`, add `from: solution`.
 preset: none
 combine: sum
 checks:
@@ -11,9 +10,6 @@ checks:
     in: completion
     pattern: '^<think>\n.*\n</think>\n<answer>\n.*\n</answer>\s*$'
     flags: s
-    weight: 0.1
-  # Each tag comes exactly once.
-  - { name: opensThink, pattern: '^(?!(.*?<think>\n){2}).*?<think>\n', type: regex, in: completion, flags: s, weight: 0.025 }
-  - { name: closesThink, pattern: '^(?!(.*?\n</think>\n){2}).*?\n</think>\n', type: regex, in: completion, flags: s, weight: 0.025 }
-  - { name: opensAnswer, pattern: '^(?!(.*?\n<answer>\n){2}).*?\n<answer>\n', type: regex, in: completion, flags: s, weight: 0.025 }
-  - { name: closesAnswer, pattern: '^(?!(.*?\n</answer>){2}).*?\n</answer>', type: regex, in: completion, flags: s, weight: 0.025 }
+    weight: 0.1 # open-r1 has 1, by which empty tags earn as much as a right answer without them
+  # Its repetition penalty, which is off there too. Give it a weight of 1 to turn it on.
+  - { name: repeats, type: repetition, in: completion, scale: { min: -1, max: 0 }, weight: 0 }

@@ -4,4 +4,4 @@
 preset: none
 checks:
   - { name: exact, type: match, weight: 1 }
-  - { name: tagged, type: regex, pattern: '<answer>.*</answer>', flags: s }
+  - { name: tagged, type: regex, pattern: "<answer>.*</answer>", flags: s }

@@ -13,10 +13,10 @@ describe("the example reward", () => {
       tagged(18),
       "It is \\boxed{18}.",
       tagged(17),
-      `${tagged(18)}\n<answer>\n18\n</answer>`,
+      `${tagged(18)}\nThat is all.`,
       "<think>\nHm",
     ];
-    expect(await rewardsOf("open-r1", rows(texts, { answer: "18" }))).toEqual([1.2, 1, 0.2, 1.15, 0]);
+    expect(await rewardsOf("open-r1", rows(texts, { answer: "18" }))).toEqual([1.1, 1, 0.1, 1, 0]);
   });
 
   it("of DAPO gives 1 or -1, less the penalty for the last tokens", async () => {

@@ -32,9 +32,12 @@ function grade(text: string, n: number): { score: number; value: number; reason?
 export const repetitionCheck = defineCheck({
   type: "repetition",
   description: "Scores the share of the answer's runs of words that are distinct.",
-  options: { n: z.int().min(1).max(100).default(3).describe("The words in a run.") },
-  score: (subject, { n }) =>
-    [subject.answer, ...otherTexts(subject).map(({ text }) => text)]
+  options: {
+    n: z.int().min(1).max(100).default(3).describe("The words in a run."),
+    in: z.enum(["answer", "completion"]).default("answer").describe("The completion has the reasoning too."),
+  },
+  score: (subject, { n, in: where }) =>
+    (where === "answer" ? [subject.answer, ...otherTexts(subject).map(({ text }) => text)] : [subject.raw])
       .map((text) => grade(text, n))
       .reduce((worst, each) => (each.score < worst.score ? each : worst)),
   display: { scale: { min: 0, max: 1 } },

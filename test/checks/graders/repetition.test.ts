@@ -22,6 +22,12 @@ describe("the repetition check", () => {
     });
   });
 
+  it("reads the reasoning only in the completion", async () => {
+    const scoreIn = async (where) =>
+      (await checking("repetition", { in: where })(`<think> ${"hm ".repeat(50)}</think> Done.`)).score;
+    expect([await scoreIn("answer"), (await scoreIn("completion")) < 0.1]).toEqual([1, true]);
+  });
+
   it("scores an episode by its worst turn, and lets turns repeat each other", async () => {
     const grade = checking("repetition");
     expect((await grade(afterTool("go ".repeat(12), "Done."))).score).toBeCloseTo(0.1);
