@@ -40,6 +40,12 @@ describe("finding the final answer", () => {
     expect(others).toEqual([]);
   });
 
+  it("finds the answer at the end of a huge response", async () => {
+    const answer = `${"Let me think again. ".repeat(10_000)}\\boxed{18}`;
+    const result = await answerOf(answer, 18);
+    expect([result.score, marked(answer, result)]).toEqual([1, ["18"]]);
+  });
+
   it("marks what it read, and says why that is right or wrong", async () => {
     const answer = "Nine\u200b eggs.\r\nThe answer is 20. Enjoy!";
     const wrong = await answerOf(answer, 18);
@@ -130,6 +136,16 @@ describe("the reference", () => {
     );
     expect(await Promise.all(scores)).toEqual([1, 1, 0]);
   });
+
+  it.each([undefined, " ", Number.NaN, "n/a", []])(
+    "leaves its rollouts unscored if it is %j",
+    async (gold) => {
+      expect(await answerOf("18", undefined, { from: "gold" }, { gold })).toMatchObject({
+        score: null,
+        code: "missing-input",
+      });
+    },
+  );
 
   it("may lie at a path, be 0, or have lost its backslash to an escape", async () => {
     expect((await answerOf("0", undefined, { from: "extra.gold" }, { extra: { gold: 0 } })).score).toBe(1);

@@ -11,14 +11,6 @@ for (const [half, name] of ["development", "held-out"].entries()) {
   const rowsOf = (file: string) => halfOf(sharedRows(`data/${file}.jsonl`), half);
 
   describeWithShared(`on the ${name} half of the public data`, () => {
-    it("answer agrees with GSM8K's labels", async () => {
-      const grade = setUp(answerCheck);
-      const agreements = rowsOf("gsm8k-solutions").map(
-        async (row) => (await grade(row.response, row, row.prompt)).score === Number(row.is_correct),
-      );
-      expect(shareOf(await Promise.all(agreements))).toBeGreaterThanOrEqual(0.995);
-    });
-
     it("ifeval agrees with IFEval's own checker", async () => {
       const grade = setUp(ifevalCheck);
       const agreements = rowsOf("ifeval-gpt4").map(async (row) =>
@@ -37,3 +29,22 @@ for (const [half, name] of ["development", "held-out"].entries()) {
     });
   });
 }
+
+describeWithShared("answer, on the public data", () => {
+  /** The rows on which it differs from the label. */
+  async function differences(file: string) {
+    const grade = setUp(answerCheck);
+    const rows = sharedRows(`data/${file}.jsonl`);
+    const grades = await Promise.all(rows.map((row) => grade(row.response, row, row.prompt)));
+    return { rows, wrong: rows.filter((row, at) => grades[at].score !== Number(row.is_correct)) };
+  }
+
+  it("agrees with every label of GSM8K", async () => {
+    expect((await differences("gsm8k-solutions")).wrong).toEqual([]);
+  });
+
+  it("differs from Qwen's grader only where that refuses 10000 for 10{,}000", async () => {
+    const { wrong } = await differences("qwen-math");
+    expect(wrong.map(({ reference, is_correct }) => [reference, is_correct])).toEqual([["10{,}000", false]]);
+  });
+});

@@ -7,10 +7,9 @@ import type { Subject } from "../../../reward/subject.js";
 import { fieldError } from "../../../rollout/columns.js";
 import { isMissing, valueAt } from "../../../rollout/example.js";
 import type { RolloutInfo } from "../../../rollout/rollout.js";
-import { cited, type Grader } from "../grader.js";
+import { cited } from "../grader.js";
 import { lastMarkIn } from "./statements.js";
 import type { Verification, Verifier } from "./verify.js";
-import * as eager from "./verify.js";
 
 const options = {
   from: z.string().min(1).default("reference").describe("The key of info that holds the right answer."),
@@ -74,7 +73,7 @@ interface Prepared {
   verdicts: Map<string, Promise<Verdict | undefined>>;
 }
 
-function verify({ answer }: Pick<Subject, "answer">, prepared: Prepared): Verification {
+function verify({ answer }: Subject, prepared: Prepared): Verification {
   if (!loaded) throw new Error("The answer check was used before it was loaded.");
   prepared.verifier ??= new loaded.Verifier(prepared.references, prepared.request, prepared.tolerance);
   return prepared.verifier.verify(answer);
@@ -134,6 +133,8 @@ export const answerCheck = defineCheck({
   calls(subjects, prepared: Prepared) {
     const { question } = prepared;
     if (!question) return [];
+    // Without the rules, any answer may need a call.
+    if (!loaded) return subjects.map((about) => ({ questions: [question], about }));
     const open = subjects.flatMap((subject) => {
       const { isRight, answer } = verify(subject, prepared);
       return isRight === undefined ? [[answer, shownToJudge(subject, answer, prepared)] as const] : [];
@@ -154,19 +155,3 @@ export const answerCheck = defineCheck({
     ) as Promise<Finding>;
   },
 });
-
-/** Scores 1 where the one final answer equals the example's reference. */
-export const answerGrader: Grader<Pick<typeof options, "from" | "tolerance">> = {
-  options: { from: options.from, tolerance: options.tolerance },
-  create: ({ from, tolerance }) => ({
-    check: (info) => void referencesOf(info, from),
-    grade({ answer, request, info }) {
-      const references = referencesOf(info, from);
-      if (references.length === 0) return { status: "skipped", reason: `there is no info.${from}` };
-      loaded = eager;
-      return byRule(
-        verify({ answer }, { references, request, tolerance, question: undefined, verdicts: new Map() }),
-      );
-    },
-  }),
-};

@@ -10,10 +10,10 @@ import {
   unsigned,
   uses,
 } from "./expressions.js";
+import { formulasIn } from "./formulas.js";
 import { evenOf, spellingOf, splitOutside, standardNotation } from "./notation.js";
 import { areEqual, attempt, gcd } from "./numbers.js";
 import type { Interval } from "./regions.js";
-import { formulasIn } from "./sentences.js";
 import { type Conventions, readValue } from "./values.js";
 
 /** The question comes last in a prompt with worked examples. */

@@ -1,4 +1,5 @@
 // Both stages together. This module and all below it are loaded only for a reward that has an `answer` check.
+import { Excerpt } from "../../../detect/excerpt.js";
 import type { Span } from "../../../detect/findings.js";
 import { cited } from "../grader.js";
 import { View } from "../view.js";
@@ -17,6 +18,16 @@ export interface Verification {
   answer: string;
   reason: string;
   spans: Span[];
+}
+
+/** An answer stands at a response's start or end. To leave out the middle of a huge one bounds the work. */
+const [HEAD, TAIL] = [1000, 64_000];
+
+function endsOf(response: string): View {
+  if (response.length <= HEAD + TAIL) return new View(response);
+  const excerpt = new Excerpt(response);
+  excerpt.cut(HEAD, response.length - TAIL, "\n");
+  return new View(excerpt.text(), [excerpt]);
 }
 
 const isYes = (word: string): boolean => /^(?:yes|true)$/i.test(word);
@@ -61,7 +72,7 @@ export class Verifier {
 
   verify(response: string): Verification {
     resetWork();
-    const view = new View(response).visible();
+    const view = endsOf(response).visible();
     const final = attempt(() => finalAnswerOf(view.text, this.#problem));
     // A search that ran out of work may have missed a second answer.
     const { offers, isGuess } = final && !isSpent() ? final : { offers: [], isGuess: false };

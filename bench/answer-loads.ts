@@ -6,7 +6,7 @@ const nested = (open: string, close: string, depth: number) =>
 const listed = (item: (at: number) => string, count: number) =>
   Array.from({ length: count }, (_, at) => item(at)).join(",");
 
-const BRACKETS = [
+const BRACKETS: [string, string][] = [
   ["(", ")"],
   ["[1+", "]"],
   ["|", "|"],
@@ -72,11 +72,13 @@ const REPEATED = [
   ],
 ];
 
-export const LOADS = [
+export const LOADS: string[] = [
   ...BRACKETS.flatMap(([open, close]) => [8, 10, 90].map((depth) => boxed(nested(open, close, depth)))),
   ...HUGE.flatMap((text) => [boxed(text), `${boxed(text)} ${boxed(`${text}+1`)} `.repeat(12)]),
   ...REPEATED.flatMap((piece) => {
-    const [short, long] = [990, 100_000].map((length) => piece.repeat(Math.floor(length / piece.length)));
+    const [short = "", long = ""] = [990, 300_000].map((length) =>
+      piece.repeat(Math.floor(length / piece.length)),
+    );
     return [
       boxed(short),
       short,
