@@ -49,7 +49,7 @@ export function totalOf(
   const weighted = terms.length === 0 ? undefined : isSum ? sum : Math.min(1, sum / size);
 
   // In the order of the results, so that a reward is exactly the product of the multipliers that it shows.
-  const last = isSum ? undefined : formula.checks.findLast(({ weight }) => weight !== undefined);
+  const last = isSum ? undefined : formula.terms.at(-1);
   let [factor, product] = [1, 1];
   for (const check of formula.checks) {
     const pass = passes[check.name] as PassResult;

@@ -37,6 +37,7 @@ export async function startServer(options: ServerOptions): Promise<RewardServer>
   const settings = validate(serverOptionsSchema, options, "options");
   const { rubric, token, groups: store = memoryGroupStore() } = settings;
   const address = await guardedAddress(settings.host, token);
+  await rubric.ready();
   const dir = settings.log ?? rubric.log;
   const log = dir === undefined ? undefined : await openResultLog(dir, rubric);
   const notify = throttled(settings.onNotice);

@@ -27,7 +27,7 @@ describe("judge calls", () => {
     expect(await callsFor("[Answer] Yes.")).toEqual([]);
     expect(await callsFor(PROSE, {}, { adherence: 0 })).toEqual(["adherence"]);
     const failing = { adherence: { status: "failed", reason: "Down." } };
-    expect(await callsFor(PROSE, { rules: "classic" }, failing)).toEqual(["adherence"]);
+    expect(await callsFor(PROSE, { rules: "classic", drop: ["length"] }, failing)).toEqual(["adherence"]);
     // They may yet show that it is worse than its siblings.
     expect(await callsFor(PROSE, {}, failing)).toEqual(["adherence", "refusal", "coherency"]);
     expect(await callsFor("[Answer] Yes.", { exhaustive: true })).toEqual([

@@ -123,6 +123,7 @@ function inputOptions({
 
 async function estimate(file: string, rubric: Rubric, flags: ScoreFlags): Promise<void> {
   const { estimateFile } = await import("../../runs/score-file/score-file.js");
+  await rubric.ready();
   const found = await estimateFile(file, rubric, inputOptions(flags));
   print(formatEstimate(found));
   saySkipped(found.skipped);

@@ -29,6 +29,8 @@ export function queuedRubric(local: Rubric, dispatch: Dispatch): Rubric {
   const via: ScoreOptions["via"] = (group, signal, options) => run(group, true, { ...options, signal });
   return {
     ...local,
+    // A sandbox is needed only where the checks run, and a worker tries its own.
+    ready: async () => {},
     score: (rollouts, options) => local.score(rollouts, { ...options, via }),
     scoreMembers: (rollouts, options) => local.scoreMembers(rollouts, { ...options, via }),
     async scoreRollout(rollout, options = {}) {

@@ -19,6 +19,7 @@ const IDLE_MS = 1000;
 const REPLY_TTL_MS = 600_000;
 
 export async function startWorker(connection: RedisConnection, rubric: Rubric): Promise<QueueWorker> {
+  await rubric.ready();
   const own = described(rubric);
   const { judge } = own.settings;
   if (!judge) throw new InputError("rubric: a worker needs a real judge, not workersJudge()");

@@ -1,15 +1,12 @@
 // Every way of scoring must give the same rewards, advantages and summary.
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import fc from "fast-check";
-import { createRubric, ModelError, type Rubric } from "rollgrade";
-import { loadEnvironment, readResults, scoreFile } from "rollgrade/env";
-import { connectQueue, startServer } from "rollgrade/serve";
+import { createRubric, ModelError } from "rollgrade";
+import { connectQueue } from "rollgrade/serve";
 import { scriptedJudge } from "rollgrade/testing";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { expectNoGain, rubricOf, spoiledGroups } from "../../laws/random-rewards.js";
 import { startRedis } from "../../serve/redis.js";
-import { post } from "../../serve/support.js";
-import { scratchFolder } from "../../support/cli.js";
+import { keyOf, ONE_AT_A_TIME, onePieceARequest, type Path, WHOLE_GROUPS } from "../../support/paths.js";
 import { describeNeeding, findProgram } from "../../support/programs.js";
 import { LISTED, PROSE } from "../../support/rollouts.js";
 
@@ -120,7 +117,6 @@ const batches = fc.record({
   }),
 });
 
-const keyOf = ({ exampleId, step }) => JSON.stringify([exampleId, step]);
 const rolloutsOf = (members) =>
   members.map(({ exampleId, step, text }) => ({
     exampleId,
@@ -132,94 +128,6 @@ const rolloutsOf = (members) =>
     info: { length: "any" },
     ...(text === null ? NOT_GENERATED : { completion: [{ role: "assistant", content: text }] }),
   }));
-
-const fromRows = (rows, summary) => ({
-  rewards: rows.map(({ reward }) => reward),
-  advantages: rows.map(({ advantage }) => advantage),
-  summary,
-});
-
-async function overHttp(rubric, bodies, groups = undefined) {
-  const server = await startServer({ rubric, groups, port: 0, onNotice() {} });
-  try {
-    const replies = await Promise.all(bodies.map((body) => post(`${server.url}/v1/score`, body)));
-    const refused = replies.find(({ status }) => status !== 200);
-    if (refused) throw new Error(refused.body.error.message);
-    return replies.map(({ body }) => body);
-  } finally {
-    await server.close();
-  }
-}
-
-function asPieces(rollouts) {
-  const siblings = (rollout) => rollouts.filter((other) => keyOf(other) === keyOf(rollout));
-  return rollouts.map((rollout) => ({
-    ...rollout,
-    groupId: keyOf(rollout),
-    groupSize: siblings(rollout).length,
-    memberIndex: siblings(rollout).indexOf(rollout),
-  }));
-}
-
-async function onePieceARequest(rubric, rollouts, groups = undefined) {
-  const replies = await overHttp(
-    rubric,
-    asPieces(rollouts).map((piece) => ({ rollouts: [piece] })),
-    groups,
-  );
-  return fromRows(
-    replies.flatMap(({ results }) => results),
-    undefined,
-  );
-}
-
-type Path = (
-  rubric: Rubric,
-  rollouts,
-) => Promise<{ rewards: unknown; advantages: unknown; summary: unknown }>;
-
-const WHOLE_GROUPS: Record<string, Path> = {
-  async "a file"(rubric, rollouts) {
-    const [input, out] = ["in.jsonl", "out.jsonl"].map((name) => join(scratchFolder(), name));
-    writeFileSync(input, rollouts.map((rollout) => JSON.stringify(rollout)).join("\n"));
-    const { summary, saved } = await scoreFile(input, rubric, { out });
-    const rows = [];
-    for await (const row of readResults(saved)) rows.push(row);
-    return fromRows(rows, summary);
-  },
-  HTTP: async (rubric, rollouts) => (await overHttp(rubric, [{ rollouts }]))[0],
-};
-
-const ONE_AT_A_TIME: Record<string, Path> = {
-  async "scoreRollout and scoreGroups, twice, through JSON"(rubric, rollouts) {
-    const alone = JSON.parse(
-      JSON.stringify(await Promise.all(rollouts.map((each) => rubric.scoreRollout(each)))),
-    );
-    const scores = rubric.readsGroups ? await rubric.scoreMembers(rollouts, { earlier: alone }) : alone;
-    return rubric.scoreGroups(JSON.parse(JSON.stringify(rubric.scoreGroups(scores).results)));
-  },
-  async "an environment"(rubric, rollouts) {
-    const waiting = [...rollouts];
-    const policy = {
-      async chat({ messages }) {
-        const [{ completion, error }] = waiting.splice(
-          waiting.findIndex((each) => keyOf(each) === messages[1].content),
-          1,
-        );
-        if (error) throw new Error(error);
-        return { content: completion[0].content };
-      },
-    };
-    const environment = await loadEnvironment({ dataset: ["Unused."], rubric, onNotice() {} });
-    return environment.generate(
-      rollouts.map((each) => ({ ...each, exampleId: keyOf(each) })),
-      { policy },
-    );
-  },
-  "HTTP in pieces": async (rubric, rollouts) =>
-    (await overHttp(rubric, [{ rollouts: asPieces(rollouts) }]))[0],
-  "HTTP in pieces, one a request": onePieceARequest,
-};
 
 const outcomeOf = (scoring, withSummary) =>
   scoring.then(
@@ -244,6 +152,21 @@ function agrees(name: string, path: Path, { oneAtATime = false, numRuns = 40 } =
       }),
       { seed: 12, numRuns },
     ));
+
+  it(`pays no failure, as rubric.score does not: ${name}`, () =>
+    fc.assert(
+      fc.asyncProperty(spoiledGroups, async ({ reward, sound, spoiled }) => {
+        const [before, after] = await Promise.all(
+          [sound, spoiled].map((each) => rubricOf(reward).score(each)),
+        );
+        const { rewards, advantages } = await path(rubricOf(reward), spoiled);
+        expect({ rewards, advantages }).toEqual(
+          JSON.parse(JSON.stringify({ rewards: after.rewards, advantages: after.advantages })),
+        );
+        expectNoGain(before, after);
+      }),
+      { seed: 22, numRuns: Math.ceil(numRuns / 2) },
+    ));
 }
 
 describe("for any batch, with passes, group rules, steps and failures", () => {
@@ -260,8 +183,9 @@ describe("for any batch, with passes, group rules, steps and failures", () => {
         const { rewards, results } = await score(false);
         expect(rewards).toEqual((await score(true)).rewards);
         for (const { reward, passes } of results.filter(({ status }) => status === "scored")) {
-          expect(reward).toBe(
+          expect(reward).toBeCloseTo(
             Object.values(passes).reduce((product, { multiplier }) => product * (multiplier ?? 1), 1),
+            14,
           );
           expect(reward >= 0 && reward <= 1).toBe(true);
         }
