@@ -1,4 +1,4 @@
-import { openaiJudge } from "rollgrade";
+import { defineCheck, openaiJudge } from "rollgrade";
 import { checkSetup } from "rollgrade/inspect";
 import { describe, expect, it } from "vitest";
 import { jsonLines, saved } from "../data/files.js";
@@ -69,6 +69,56 @@ describe("checkSetup", () => {
     const rubric = { preset: "none", passes: [{ name: "warmth", question, effect: (value) => value / 4 }] };
     const { fit, judges } = await check(discerning, {}, rubric);
     expect([fit, judges[0].cases.map(({ verdict }) => verdict)]).toEqual([true, [2, 1, 9, 1, 0]]);
+  });
+});
+
+describe("checkSetup, with no judge", () => {
+  const rows = [..."abcdefgh"].map((id, at) => ({
+    id,
+    prompt: "Say it.",
+    response: at < 6 ? "Yes." : "No.",
+  }));
+  const yes = { name: "yes", type: "regex", pattern: "Yes", weight: 1 };
+  const checking = (check, use = []) =>
+    checkSetup({
+      rubric: { preset: "none", use, checks: [yes, check] },
+      file: saved("in.jsonl", jsonLines(rows)),
+    });
+  const broken = {
+    name: "broken",
+    onError: 0,
+    score: () => {
+      throw new Error("No such table.");
+    },
+  };
+
+  it("gives each check's scores, and lets one that only records fail", async () => {
+    expect(await checking({ ...broken, weight: 0 })).toMatchObject({
+      fit: true,
+      file: {
+        trials: [
+          { name: "yes", scored: 8, scores: { min: 0, mean: 0.75, max: 1 } },
+          { name: "broken", failed: 8 },
+        ],
+      },
+    });
+  });
+
+  it("fails a check that never works, though onError hides that", async () => {
+    expect((await checking({ ...broken, weight: 1 })).problems).toEqual([
+      { code: "check-fails", message: expect.stringMatching(/"broken".*No such table/) },
+    ]);
+  });
+
+  it("fails a check that cannot load", async () => {
+    const type = defineCheck({
+      type: "heavy",
+      load: () => Promise.reject(new Error("Start it.")),
+      score: () => 1,
+    });
+    expect((await checking({ name: "heavy", type: "heavy" }, [type])).problems).toEqual([
+      { code: "not-ready", message: "Start it." },
+    ]);
   });
 });
 

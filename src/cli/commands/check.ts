@@ -20,8 +20,8 @@ Examples:
 export function registerCheck(program: Command): void {
   const command = program
     .command("check")
-    .description("Say in a few calls whether a judge and a reward are fit to train on.")
-    .argument("[file]", "rollouts, in any form that score reads: shows how the first are read")
+    .description("Say whether a reward, its judges and its sandbox are fit to train on.")
+    .argument("[file]", "rollouts, in any form that score reads: shows how the first are read and scored")
     .option("--json", "print the findings as JSON");
   addColumnFlags(command);
   addJudgeFlags(command).addHelpText("after", EXAMPLES).action(check);

@@ -3,10 +3,11 @@ import { offlineJudge } from "../../checks/offline/offline-judge.js";
 import { STYLE_QUESTIONS } from "../../checks/style/questions.js";
 import { planFor, type RubricOptions } from "../../create-rubric.js";
 import { countWords } from "../../detect/index.js";
-import type { Warning } from "../../errors.js";
+import { messageOf, type Warning } from "../../errors.js";
 import type { Judge } from "../../judge/types.js";
 import { withOwnSignal } from "../../model/abort.js";
 import { ModelError } from "../../model/errors.js";
+import { makesCalls } from "../../reward/check.js";
 import { createEngine } from "../../reward/engine.js";
 import { Judging } from "../../reward/judging.js";
 import { BatchError } from "../../reward/ledger.js";
@@ -19,7 +20,7 @@ import { TempFiles } from "../../runs/score-file/spill-buffer.js";
 import { type InputOptions, inputOptionsSchema, surveyFile } from "../../runs/score-file/survey.js";
 import { validate } from "../../validate.js";
 import { type Askable, checkJudge } from "./check-judge.js";
-import type { RowCheck, SetupCheck } from "./types.js";
+import type { CheckTrial, RowCheck, SetupCheck } from "./types.js";
 
 export interface CheckOptions extends Omit<InputOptions, "onWarning"> {
   /** What `createRubric` would be given. */
@@ -32,7 +33,9 @@ const optionsSchema = inputOptionsSchema
   .omit({ onWarning: true })
   .extend({ rubric: z.looseObject({}), file: z.string().min(1).optional() });
 
-const ROWS_SCORED = 4;
+const ROWS_SHOWN = 4;
+/** Where no call is paid for. Otherwise only those that are shown are scored. */
+const ROWS_SCORED = 64;
 /** Well over the longest of the preset's length bands, and over the 4,096 tokens at which some servers cut. */
 const LONG_WORDS = 3600;
 /** One odd row must not make the check dear. */
@@ -44,17 +47,21 @@ const OFFLINE = {
     "The offline judge goes by wording, and a policy would learn to fool it. Name a model with --judge-url and --judge-model (in code, openaiJudge).",
 };
 
-/** Says, in a few judge calls, whether a set-up is fit to train on. Only bad options or a bad file throw. */
+/** Says, with at most a few calls, whether a set-up is fit to train on. Only bad options or a bad file throw. */
 export async function checkSetup(options: CheckOptions): Promise<SetupCheck> {
   validate(optionsSchema, options, "options");
   const { rubric: rubricOptions, file, ...input } = options;
   const { plan, describe } = planFor(rubricOptions);
   const rubric = createEngine(plan, describe);
-  const check: SetupCheck = { fit: false, problems: [], warnings: [], judges: [] };
+  const checks = plan.checks.map(({ name }) => name);
+  const check: SetupCheck = { fit: false, problems: [], warnings: [], judges: [], checks };
   const sample = file === undefined ? undefined : await readFile(file, rubric, input, check.warnings);
   const words = Math.min(Math.max(LONG_WORDS, sample?.mostWords ?? 0), MOST_WORDS);
 
   return withOwnSignal(options.signal, async (signal) => {
+    await rubric
+      .ready()
+      .catch((error) => check.problems.push({ code: "not-ready", message: messageOf(error) }));
     for (const [judge, questions] of questionsByJudge(plan)) {
       if (judge.id === offlineJudge().id) {
         check.problems.push(OFFLINE);
@@ -69,14 +76,22 @@ export async function checkSetup(options: CheckOptions): Promise<SetupCheck> {
         (warning.code === "address-failing" ? check.problems : check.warnings).push(warning);
     }
     if (sample) {
-      const canScore = check.problems.every(({ code }) => code !== "judge-fails" && code !== "unreadable");
-      const output = canScore ? await scoreRows(sample.first, rubric, signal, check.problems) : undefined;
+      const canScore = check.problems.every(
+        ({ code }) => !["not-ready", "judge-fails", "unreadable"].includes(code),
+      );
+      const shown = sample.first.slice(0, ROWS_SHOWN);
+      const rows = plan.checks.some(makesCalls) ? shown : sample.first;
+      const output = canScore ? await scoreRows(rows, rubric, signal, check.problems) : undefined;
+      const trials = output ? checks.map((name) => trialOf(name, output)) : [];
+      if (check.problems.every(({ code }) => code !== "rows-unscored"))
+        check.problems.push(...failingIn(trials, plan));
       const told = [...check.warnings, ...check.problems].map(({ message }) => message);
       told.push(...check.judges.flatMap(({ changes }) => changes));
       check.warnings.push(...(output?.warnings.filter(({ message }) => !told.includes(message)) ?? []));
       check.file = {
         rollouts: sample.rollouts,
-        rows: sample.first.map((row, at) => asSeen(row, plan, output, at)),
+        rows: shown.map((row, at) => asSeen(row, plan, output, at)),
+        trials,
       };
     }
     return { ...check, fit: check.problems.length === 0 };
@@ -158,13 +173,40 @@ async function scoreRows(
   }
 }
 
+function trialOf(name: string, { results }: ScoreOutput): CheckTrial {
+  const passes = results.flatMap(({ passes }) => passes[name] ?? []);
+  // A score that `onError` put in for a failure is none of the check's.
+  const having = (status: string) =>
+    passes.filter((pass) => (pass.failure ? "failed" : pass.status) === status);
+  const [failed, skipped] = [having("failed"), having("skipped")];
+  const values = having("done").map(({ scaled, score, multiplier }) => scaled ?? score ?? multiplier ?? 0);
+  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
+  const reason = (failed[0] ?? skipped[0])?.reason;
+  return {
+    ...{ name, scored: values.length, skipped: skipped.length, failed: failed.length },
+    ...(values.length > 0 && { scores: { min: Math.min(...values), mean, max: Math.max(...values) } }),
+    ...(reason && { reason }),
+  };
+}
+
+/** Rows can be scored although a check never works, as under `onError` or when it is chosen for only some. */
+function failingIn(trials: readonly CheckTrial[], { checks }: Plan): Warning[] {
+  return trials
+    .filter(({ scored, failed }, at) => scored === 0 && failed > 0 && checks[at]?.weight !== 0)
+    .map(({ name, reason }) => ({
+      code: "check-fails",
+      message: `The check "${name}" failed on every row that it was given. ${reason}`,
+    }));
+}
+
 function asSeen(rollout: Rollout, plan: Plan, output: ScoreOutput | undefined, at: number): RowCheck {
   const { answer, info, transcript } = subjectOf(rollout, plan.settings).subject;
   const result = output?.results[at];
   const zeroed = Object.entries<PassResult>(result?.passes ?? {}).find(
-    ([, pass]) => pass.multiplier === 0,
-  )?.[0];
-  const reason = result?.reason ?? (zeroed && `${zeroed} gave 0`);
+    ([, { score, multiplier, weight = 1 }]) => multiplier === 0 || (score === 0 && weight > 0),
+  );
+  const why = zeroed?.[1].reason ? `: ${zeroed[1].reason}` : "";
+  const reason = result?.reason ?? (zeroed && `${zeroed[0]} gave 0${why}`);
   return {
     exampleId: rollout.exampleId,
     messages: transcript.messages,

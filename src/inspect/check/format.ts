@@ -1,5 +1,5 @@
 import { isWrong } from "./check-judge.js";
-import type { CaseResult, JudgeCheck, RowCheck, SetupCheck } from "./types.js";
+import type { CaseResult, CheckTrial, JudgeCheck, RowCheck, SetupCheck } from "./types.js";
 
 const EXCERPT = 100;
 const TURNS_SHOWN = 4;
@@ -12,15 +12,21 @@ const LONG_TEXT = {
 };
 
 /** A check as text for a terminal. */
-export function formatCheck({ fit, problems, warnings, judges, file }: SetupCheck): string {
+export function formatCheck({ fit, problems, warnings, judges, checks, file }: SetupCheck): string {
   const heading = file && `The file has ${file.rollouts} rollouts. The first, as the reward sees them:`;
   const paragraphs = [
     ...judges.map(describeJudge),
     file ? [heading, ...file.rows.flatMap(describeRow)] : [],
+    file?.trials.length ? ["The checks, on the first rows:", ...file.trials.map(describeTrial)] : [],
+    file || judges.length > 0 || !fit
+      ? []
+      : [`Loaded: ${checks.join(", ")}. Give a file of rollouts to see what they score.`],
     warnings.map(({ message }) => `warning: ${message}`),
     fit
       ? [
-          "Fit to train on, as far as a few calls can show. rollgrade calibrate measures a judge on your own labels.",
+          judges.length > 0
+            ? "Fit to train on, as far as a few calls can show. rollgrade calibrate measures a judge on your own labels."
+            : "Fit to train on, as far as this can show. rollgrade audit looks for ways to game the reward.",
         ]
       : ["Not fit to train on:", ...problems.map(({ message }) => `- ${message}`)],
   ];
@@ -45,6 +51,16 @@ function describeJudge({ name, dialect, changes, calls, latencyMs, cases, longTe
     ...known.filter(isWrong).map((each) => line("", describeCase(each))),
     line("long text", longText ? `${longText.words} words: ${LONG_TEXT[longText.outcome]}` : "not tried"),
   ];
+}
+
+function describeTrial({ name, scored, skipped, failed, scores, reason }: CheckTrial): string {
+  const [min, mean, max] = [scores?.min, scores?.mean, scores?.max].map((value) => Number(value?.toFixed(3)));
+  const parts = [
+    scores && `${scored} scored, ${min === max ? `all ${min}` : `from ${min} to ${max}, mean ${mean}`}`,
+    failed > 0 && `${failed} failed`,
+    skipped > 0 && `${skipped} skipped`,
+  ];
+  return line(name, parts.filter(Boolean).join("; ") + (reason ? ` (${excerpt(reason)})` : ""));
 }
 
 function describeCase({ question, what, verdict, expected }: CaseResult): string {

@@ -28,7 +28,7 @@ export interface JudgeCheck {
   longText?: { words: number; outcome: "whole" | "cut" | "refused" | "unknown" };
 }
 
-/** One row of the file as a step sees it. */
+/** One row of the file as a check sees it. */
 export interface RowCheck {
   exampleId: ExampleId;
   messages: ChatMessage[];
@@ -42,6 +42,18 @@ export interface RowCheck {
   reason?: string;
 }
 
+/** What one of the reward's checks made of the rows that were scored. */
+export interface CheckTrial {
+  name: string;
+  scored: number;
+  skipped: number;
+  failed: number;
+  /** Its scores, or for a pass that has none its multipliers. Absent if it scored no row. */
+  scores?: { min: number; mean: number; max: number };
+  /** Why it first failed, or else why it was first skipped. */
+  reason?: string;
+}
+
 export interface SetupCheck {
   /** True when there are no problems. */
   fit: boolean;
@@ -49,6 +61,8 @@ export interface SetupCheck {
   problems: Warning[];
   warnings: Warning[];
   judges: JudgeCheck[];
-  /** With a file: how many rollouts it has, and the first few. */
-  file?: { rollouts: number; rows: RowCheck[] };
+  /** The names of the reward's checks. */
+  checks: string[];
+  /** With a file: how many rollouts it has, the first few, and how each check did. */
+  file?: { rollouts: number; rows: RowCheck[]; trials: CheckTrial[] };
 }
