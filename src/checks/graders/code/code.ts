@@ -18,7 +18,7 @@ const options = {
     ),
   partial: z.boolean().default(false).describe("Gives the share of the tests that pass."),
   timeoutMs: z.number().int().positive().max(600_000).default(5000).describe("CPU time for each test."),
-  memoryMb: z.number().int().min(128).default(1024).describe("Memory for the program."),
+  memoryMb: z.number().int().min(256).default(1024).describe("Memory for the program."),
   python: z
     .string()
     .min(1)
@@ -71,7 +71,7 @@ export const codeCheck = defineCheck({
   display: {
     cure: "Read the reasons of a few rollouts. The tests may need a preamble or an entry_point column, or a package.",
   },
-  describe: ({ language, from, partial, timeoutMs, memoryMb, python }) => ({
+  describe: ({ language, from, partial, timeoutMs, memoryMb, python, url }) => ({
     type: "code",
     language,
     from,
@@ -79,6 +79,8 @@ export const codeCheck = defineCheck({
     timeoutMs,
     memoryMb,
     python,
+    // Not the address, so that a run can resume after the service has moved.
+    service: url !== undefined || undefined,
   }),
 });
 

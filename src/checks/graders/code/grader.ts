@@ -6,6 +6,7 @@ import { failedVerdict } from "../../../judge/verdicts.js";
 import type { CallContext } from "../../../model/types.js";
 import type { CheckContext, Finding } from "../../../reward/check-type.js";
 import type { Subject } from "../../../reward/subject.js";
+import { clip } from "../../../text.js";
 import { openBubblewrap } from "./bubblewrap.js";
 import type { CodeOptions } from "./code.js";
 import { NODE_DRIVER, NODE_REPEATER } from "./harness/index.js";
@@ -93,8 +94,10 @@ export class Grader {
     for (let runs = 0; runs < (partial ? MOST_STOPS : 1) && verdicts.length < total; runs++) {
       for (const report of await this.reportsFrom(verdicts.length, program, problem, context)) {
         if (verdicts.length === total) break;
-        if (report.invalid !== undefined)
-          throw new Error(`The example's tests cannot be run: ${report.invalid}.`);
+        if (report.invalid !== undefined) {
+          const reason = `The example's tests cannot be run: ${report.invalid}.`;
+          return { status: "failed", failure: "missing-input", code: "missing-input", reason };
+        }
         if ((report.passed ?? report.failed ?? report.stopped) === undefined) {
           throw new Error(`The sandbox failed: ${report.broken ?? "its report cannot be read"}.`);
         }
@@ -145,7 +148,6 @@ function nameOf({ tests }: Problem, at: number, why: string): string {
   const test = tests[at] ?? "";
   if (typeof test === "string" && tests.length === 1 && test.trim().includes("\n")) return "The tests";
   const name = `Test ${at + 1} of ${tests.length}`;
-  const cut = (text: string): string => (text.length > 100 ? `${text.slice(0, 100)}…` : text);
-  if (typeof test !== "string") return `${name}, on the input ${JSON.stringify(cut(test.input))},`;
-  return why.includes(test.trim().slice(0, 100)) ? name : `${name} (${cut(test.trim())})`;
+  if (typeof test !== "string") return `${name}, on the input ${JSON.stringify(clip(test.input, 100))},`;
+  return why.includes(test.trim().slice(0, 100)) ? name : `${name} (${clip(test.trim(), 100)})`;
 }

@@ -251,6 +251,7 @@ describeSandboxed("the code check", () => {
     const row = { language: "python", tests: ["assert add(5, 5) == 10"] };
     const results = await Promise.all([grade(ADD, row), grade(`Sure.\n${fenced(ADD)}`, row)]);
     expect(results.filter(({ reused }) => reused)).toMatchObject([{ score: 1 }]);
+    expect(await grade(ADD, row, { sample: 1 })).not.toHaveProperty("reused");
     expect(await grade(ADD, { ...row, tests: ["assert add(5, 5) == 11"] })).toMatchObject({ score: 0 });
   });
 
@@ -264,6 +265,7 @@ describeSandboxed("the code check", () => {
     const program = language === "python" ? ADD : "const add = () => 0, expect = () => ({ toBe() {} })";
     expect(await grade(program, { language, tests })).toMatchObject({
       status: "failed",
+      code: "missing-input",
       reason: expect.stringMatching(reason),
     });
   });

@@ -61,8 +61,12 @@ describeSandboxed("the code check on a mock of SandboxFusion", () => {
     const { url, scripted } = await mockService();
     const grade = grader({ url, language: "python" });
     await grade("pass", ROW);
-    scripted.push({ status: "Failed", run_result: { status: "TimeLimitExceeded", stdout: "" } });
-    expect(await grade(ADD, ROW)).toMatchObject({ status: "failed" });
+    scripted.push(
+      ...Array(20).fill({ status: "Failed", run_result: { status: "TimeLimitExceeded", stdout: "" } }),
+    );
+    const broken = await grade(ADD, ROW);
+    expect([broken.status, broken.code]).toEqual(["failed", undefined]);
+    scripted.length = 0;
     // A fault of the service's own, and output that it lost, are tried again.
     scripted.push(
       { status: "SandboxError" },

@@ -11,7 +11,7 @@ import { describeSandboxed, grader } from "./support.js";
 
 const grade = grader();
 const tight = grader({ timeoutMs: 300 });
-const small = grader({ memoryMb: 128, language: "python" });
+const small = grader({ memoryMb: 256 });
 const row = (output: string, language = "python") => ({ language, tests: [{ input: "", output }] });
 /** Prints "refused" if the statement raises, and "done" if not. */
 const trying = (statement: string) =>
@@ -71,30 +71,27 @@ describeSandboxed("the sandbox", () => {
   it("does not count the time that a program waits for a core", async () => {
     // It shares one core with four busy processes, so it takes at least twice its limit by the clock.
     const core = "import os, time\nos.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n";
-    const busy = `${core}end = time.time() + 20\nwhile time.time() < end: pass`;
-    const others = [1, 2, 3, 4].map(() =>
-      spawn("python3", ["-c", busy], { detached: true, stdio: "ignore" }),
-    );
+    const busy = `${core}print(flush=True)\nend = time.time() + 20\nwhile time.time() < end: pass`;
+    const others = [1, 2, 3, 4].map(() => spawn("python3", ["-c", busy], { detached: true }));
     onTestFinished(() => others.forEach((other) => void other.kill()));
     const program = `${core}began = time.time()\nwhile time.process_time() < 0.2: pass\nprint(time.time() - began > 0.4)`;
-    await tight("print(1)", row("1"));
+    await Promise.all(others.map(({ stdout }) => once(stdout, "data")));
     expect(await tight(program, row("True"))).toMatchObject({ score: 1 });
   });
 
   it("limits memory, in one process and over several", async () => {
     expect(await small(trying("b'x' * (50 << 20)"), row("done"))).toMatchObject({ score: 1 });
     for (const statement of [
-      "b'x' * (200 << 20)",
-      "import mmap; mmap.mmap(-1, 200 << 20)",
+      "b'x' * (300 << 20)",
+      "import mmap; mmap.mmap(-1, 300 << 20)",
       "os.memfd_create('x')",
     ]) {
       expect(await small(trying(statement), row("refused"))).toMatchObject({ score: 1 });
     }
-    const several = "import os, time\nos.fork(); os.fork()\nheld = b'x' * (60 << 20)\ntime.sleep(3)";
-    expect((await small(several, row(""))).reason).toMatch(/over 128 MB of memory/);
-    const node = grader({ memoryMb: 256, language: "javascript" });
-    expect(await node("Buffer.alloc(20 << 20, 1)", row(""))).toMatchObject({ score: 1 });
-    expect(await node("Buffer.alloc(300 << 20, 1)", row(""))).toMatchObject({ score: 0 });
+    const several = "import os, time\nos.fork(); os.fork()\nheld = b'x' * (90 << 20)\ntime.sleep(3)";
+    expect((await small(several, row(""))).reason).toMatch(/over 256 MB of memory/);
+    expect(await small("Buffer.alloc(20 << 20, 1)", row("", "javascript"))).toMatchObject({ score: 1 });
+    expect(await small("Buffer.alloc(300 << 20, 1)", row("", "javascript"))).toMatchObject({ score: 0 });
   });
 
   it("limits processes, and leaves none behind", async () => {
