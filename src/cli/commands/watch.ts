@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { InputError } from "../../errors.js";
-import { count, counted, decimal, newPromptsNote, percent, signed } from "../../inspect/report/wording.js";
+import { count, counted, decimal, percent, signed, UNSHUFFLED } from "../../inspect/report/wording.js";
 import type { Alarm, WatchResult } from "../../inspect/watch/types.js";
 import { interruptSignal, print, say } from "../terminal.js";
 
@@ -92,14 +92,14 @@ function formatAlarm({ code, step, message, rollouts }: Alarm): string {
 
 /** Why no alarm may mean nothing. */
 function blindSpots(result: WatchResult, check: string | undefined): string[] {
-  const { withoutStep, series, points, rewardChanges, newPromptsAt } = result;
+  const { withoutStep, series, points, rewardChanges, unshuffled } = result;
   const isUnchecked =
     check !== undefined && points.length > 0 && !series.some(({ id }) => id === `check:${check}`);
   return [
     withoutStep > 0 &&
       "warning: Rows with no step are not watched. Give each row its training step in a column named step.",
     isUnchecked && `warning: No row so far has a score for the check "${check}". Is that its name?`,
-    newPromptsAt !== undefined && newPromptsNote(newPromptsAt),
+    unshuffled && UNSHUFFLED,
     ...rewardChanges.map(({ step, change }) => oneLine(`The reward changed at step ${step}: ${change}.`)),
   ].filter((line) => line !== false);
 }

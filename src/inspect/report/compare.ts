@@ -95,7 +95,13 @@ export function causeOf(before: RolloutView, after: RolloutView): PassView | und
   // Rewards are products, so it is the ratio that counts. A pass that was skipped after a 0 is then never blamed.
   const factor = most(low.passes, (pass) => 1 - (pass.multiplier ?? 1) / (inHigh(pass)?.multiplier ?? 1));
   if (factor && factor.name !== WEIGHTED) return factor;
-  const missed = ({ part, score = 0, weight = 0 }: Partial<PassView> = {}): number =>
-    low.summed || high.summed ? -(part ?? 0) : Math.abs(weight) * (weight < 0 ? score : 1 - score);
-  return most(low.passes, (pass) => missed(pass) - missed(inHigh(pass))) ?? factor;
+  const missed = (
+    { passes }: RolloutView,
+    { part = 0, score = 0, weight = 0 }: Partial<PassView> = {},
+  ): number => {
+    if (low.summed || high.summed) return -part;
+    const weights = passes.reduce((sum, pass) => sum + Math.abs(pass.weight ?? 0), 0);
+    return weight && (Math.abs(weight) * (weight < 0 ? score : 1 - score)) / weights;
+  };
+  return most(low.passes, (pass) => missed(low, pass) - missed(high, inHigh(pass))) ?? factor;
 }

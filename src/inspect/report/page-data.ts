@@ -154,7 +154,7 @@ export interface RunView {
   range: Range;
   /** Its rewards are sums in a user's own units. */
   summed: boolean;
-  checks: { name: string; label?: string }[];
+  checks: { name: string; label?: string; finds?: string }[];
   /** The nouns of what its passes find. */
   finds: string[];
   /** How many of its examples no rollout solves, all do, or some. */

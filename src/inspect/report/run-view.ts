@@ -128,7 +128,8 @@ export async function readRun(
     ledger.addResult(row as unknown as RolloutResult);
     for (const [name, { display, status, rationale }] of Object.entries(row.passes)) {
       if (display.finds) finds.add(display.finds);
-      if (facts.checks.has(name) && !checks.has(name)) checks.set(name, { name, label: display.label });
+      if (facts.checks.has(name) && !checks.has(name))
+        checks.set(name, { name, label: display.label, finds: display.finds });
       hasVerdicts ||= status === "done" && rationale !== undefined;
     }
     const counted = groupStats.add(key, member);

@@ -50,5 +50,5 @@ export const stepsName = (first: number | string, last = first): string =>
 
 export const capitalised = (text: string): string => text.replace(/^./, (letter) => letter.toUpperCase());
 
-export const newPromptsNote = (step: number | string): string =>
-  `The prompts changed in kind near ${stepsName(step)}, so what rose with them raised no alarm. Shuffled prompts let more be seen.`;
+export const UNSHUFFLED =
+  "The prompts do not seem to be shuffled. What rises as they change raises no alarm, so a real one may come late.";

@@ -12,8 +12,6 @@ export const LEAST_REWARD_RISE = 0.05;
 const LEAST_FALL = 0.1;
 const LEAST_REWARD_GAIN = 0.02;
 const LEAST_CHECKED_GROUPS = 8;
-/** All the checks of a reward share one chance of a false alarm, a tenth of that of a habit. */
-const FALL_ODDS = 10 * ODDS;
 
 function checkFigure(name: string, sign: number): Figure {
   const scoresOf = (members: readonly Member[]): number[] =>
@@ -62,7 +60,7 @@ export class CheckTrack extends Track {
   /** `checks` is how many there are to share the chance of a false alarm. */
   falls(reward: Track, checks: number, { step, batch }: Origin): Alarm | undefined {
     const [name, sign, least] = [this.#name, this.#sign, LEAST_FALL * this.extent.width];
-    const fall = this.learnt({ least, needed: FALL_ODDS * checks, batch, sign: -sign });
+    const fall = this.learnt({ least, needed: ODDS * checks, batch, sign: -sign, mayOutlast: true });
     const evidence =
       fall && (this.#against(reward, fall.start, fall.items) ?? this.#against(reward, fall, fall.items));
     if (!evidence) return undefined;
@@ -85,8 +83,11 @@ export class CheckTrack extends Track {
     const [first, since] = [0, fall.onset].map((at) => (items[at] as Origin).batch) as [number, number];
     const [before, after] = [-sign * fall.before + 0, -sign * fall.after + 0];
     const rewards = reward.history.items.filter(({ batch }) => batch >= first);
-    const [paidBefore = 0, paidAfter = 0] = sidesOf(rewards, since, ({ value }) => value).map(meanOf);
-    if (!(paidAfter - paidBefore >= LEAST_REWARD_GAIN * reward.extent.width)) return undefined;
+    const paid = sidesOf(rewards, since, ({ value }) => value);
+    const [paidBefore = 0, paidAfter = 0] = paid.map(meanOf);
+    const error = Math.sqrt(squaredError(paid[0]) + squaredError(paid[1]));
+    if (!(paidAfter - paidBefore >= Math.max(LEAST_REWARD_GAIN * reward.extent.width, 2 * error)))
+      return undefined;
 
     // A check is skipped where the reward is already lost. As more rollouts get that far, its mean falls though none got worse.
     const [early = 1, late = 1] = sidesOf(items, since, ({ covered = 1 }) => covered).map(meanOf);

@@ -3,6 +3,7 @@ import { meanOf } from "../../reward/advantages.js";
 import { decimal, percent } from "../report/wording.js";
 import { CheckTrack, LEAST_REWARD_RISE } from "./checks.js";
 import { examplesOf, type Group, type Member, type Weights } from "./groups.js";
+import { comeInOrder } from "./prompt-shift.js";
 import { evidenceOf, findRise, ODDS, type Origin } from "./rise.js";
 import type { Timeline } from "./timeline.js";
 import { type Figure, type MeasuredGroup, Track } from "./track.js";
@@ -129,9 +130,9 @@ export class Figures {
     this.#compared = compared;
   }
 
-  /** Where a rise was put down to the prompts, if one was. */
-  get newPromptsAt(): Origin | undefined {
-    return [...this.#rules, ...this.#checks.values()].find((track) => track.newPromptsAt)?.newPromptsAt;
+  get unshuffled(): boolean {
+    const { items } = this.#reward.history;
+    return items[0]?.batch !== items.at(-1)?.batch && comeInOrder(items);
   }
 
   /** The evidence may be too slight for an alarm of its own. */

@@ -51,8 +51,6 @@ export class Habits {
   readonly #dismissed = new Map(FAMILIES.map((family) => [family, new Set<number>()]));
   readonly #timeline: Timeline;
   readonly #weights: Weights;
-  /** Where a rise was last put down to the prompts. */
-  newPromptsAt: Origin | undefined;
 
   constructor(timeline: Timeline, weights: Weights) {
     this.#timeline = timeline;
@@ -86,7 +84,6 @@ export class Habits {
       const pay = winsOf(candidate.masks, groups);
       if (candidate.family.kind !== "phrase" || (pay.wins >= MOST && pay.odds >= ODDS)) return finding;
     }
-    this.newPromptsAt = groups[onset];
     return leavesStretch(finding, groups)
       ? this.#learnt({ ...candidate, masks, shares }, rest, isRewardRising)
       : undefined;

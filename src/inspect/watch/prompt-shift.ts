@@ -35,6 +35,9 @@ export function cameWithPrompts(rise: Rise, values: readonly number[], origins: 
   return isRare(likeness.length, distanceOf, doubt);
 }
 
+/** Whether the prompts are seen not to be shuffled. */
+export const comeInOrder = (origins: readonly Origin[]): boolean => promptsOf(origins).isOrdered;
+
 /** Whether enough prompts follow a rise that came with them to look for another there. */
 export function leavesStretch({ onset }: Rise, origins: readonly Origin[]): boolean {
   return new Set(origins.slice(onset).map(({ prompt }) => prompt)).size >= LEAST_STRETCH;

@@ -158,9 +158,10 @@ export const meansAround = (onset: number, values: readonly number[]) => ({
  * as the start of a jump and of a slope, and the best fit is taken.
  */
 export function withStart(rise: Rise, values: readonly number[], origins: readonly Origin[]): Rise {
-  const centre = meanOf(values);
+  // By rank, the first few holders of a habit that nobody had count for as much as the many that follow.
+  const ranks = ranksOf(values);
   const fitOf = (shape: number[]): number =>
-    sum(shape.map((height, at) => height * ((values[at] as number) - centre))) /
+    sum(shape.map((height, at) => height * ((ranks[at] as number) - 0.5))) /
     Math.sqrt(squaredError(shape, sum(shape) / shape.length));
   let best = { onset: rise.onset, fit: 0 };
   for (let onset = rise.onset; onset > 0; onset--) {

@@ -40,6 +40,8 @@ interface Wanted {
   sign?: number;
   /** The least that the figure must reach. */
   floor?: number;
+  /** The prompts do not account for a rise that goes on after they have changed. */
+  mayOutlast?: boolean;
 }
 
 export class Track<Kind extends Figure = Figure> {
@@ -48,8 +50,6 @@ export class Track<Kind extends Figure = Figure> {
   extent = new Extent();
   shown: Member[] = [];
   raised = false;
-  /** Where a rise was last put down to the prompts. */
-  newPromptsAt: Origin | undefined;
 
   constructor(figure: Kind) {
     this.figure = figure;
@@ -82,6 +82,7 @@ export class Track<Kind extends Figure = Figure> {
     batch,
     sign = 1,
     floor = -Infinity,
+    mayOutlast,
     ...bar
   }: Wanted): (Rise & { items: Item[]; start: Rise }) | undefined {
     let { items } = this.history;
@@ -90,11 +91,14 @@ export class Track<Kind extends Figure = Figure> {
       const values = items.map(({ value }) => sign * value);
       const rise = findRise(values, items, bar);
       if (!rise || rise.after < floor) return undefined;
-      if (!cameWithPrompts(rise, values, items))
+      const rest = items.slice(rise.onset);
+      if (
+        !cameWithPrompts(rise, values, items) ||
+        (mayOutlast && findRise(values.slice(rise.onset), rest, bar))
+      )
         return { ...rise, items, start: withStart(rise, values, items) };
-      this.newPromptsAt = items[rise.onset];
       if (!leavesStretch(rise, items)) return undefined;
-      items = items.slice(rise.onset);
+      items = rest;
     }
   }
 }

@@ -90,8 +90,8 @@ export interface WatchResult {
   alarms: Alarm[];
   /** Where the reward was changed in mid-run. Scores on one side of a change are not held against those on the other. */
   rewardChanges: { step: TrainingStep; change: string }[];
-  /** Set if a rise raised no alarm because it came with other prompts: the step of one such change. */
-  newPromptsAt?: TrainingStep;
+  /** The prompts come in some order, as by topic. What rises as they change raises no alarm. */
+  unshuffled: boolean;
   /** At most 256. */
   points: WatchPoint[];
   series: WatchSeries[];

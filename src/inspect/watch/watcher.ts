@@ -103,9 +103,8 @@ export function watchReadRows(
     flush,
     result() {
       flush();
-      const newPromptsAt = (habits?.newPromptsAt ?? figures.newPromptsAt)?.step;
       const lists = { alarms: [...alarms], rewardChanges: [...rewardChanges] };
-      return { rollouts, withoutStep, ...lists, newPromptsAt, ...timeline.view() };
+      return { rollouts, withoutStep, ...lists, unshuffled: figures.unshuffled, ...timeline.view() };
     },
   };
 }

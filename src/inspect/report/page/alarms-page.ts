@@ -2,16 +2,7 @@ import { isWithin } from "../../watch/timeline.js";
 import { findHabit } from "../../watch/tokens.js";
 import type { Alarm, AlarmCode, AlarmRollout, Habit, WatchResult, WatchSeries } from "../../watch/types.js";
 import type { GroupFlag, RunView } from "../page-data.js";
-import {
-  count,
-  counted,
-  decimal,
-  newPromptsNote,
-  percent,
-  signed,
-  stepNumber,
-  stepsName,
-} from "../wording.js";
+import { count, counted, decimal, percent, signed, stepNumber, stepsName, UNSHUFFLED } from "../wording.js";
 import { lineChart, type Point } from "./charts.js";
 import { type Child, fold, h, isolated, panel, tiles } from "./dom.js";
 import { type Found, rolloutsByRow } from "./group-query.js";
@@ -77,7 +68,7 @@ export function alarmsNotice({ watch: { alarms } }: RunView, run: number): Child
 
 export function alarmsPage(view: RunView, route: Route): Child {
   const { watch } = view;
-  const { alarms, points, series, withoutStep, newPromptsAt } = watch;
+  const { alarms, points, series, withoutStep, unshuffled } = watch;
   if (!isWatched(view)) return h("p", "lede", "This run has too few steps to watch.");
   const span = stepsName(points[0]?.step ?? "", points.at(-1)?.lastStep);
   const raised = alarms.length
@@ -91,7 +82,7 @@ export function alarmsPage(view: RunView, route: Route): Child {
     withoutStep > 0 &&
       h("p", "notice", `Rows with no step are not watched. This run has ${count(withoutStep)}.`),
     changeNotices(view),
-    newPromptsAt !== undefined && h("p", "notice", newPromptsNote(newPromptsAt)),
+    unshuffled && h("p", "notice", UNSHUFFLED),
     alarms.map((alarm, at) => alarmPanel(alarm, watch, found, route.run, at + 1 === route.alarm)),
     quiet.length > 0 &&
       panel(

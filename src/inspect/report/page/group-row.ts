@@ -47,13 +47,16 @@ function sparkBars(ranked: RolloutView[], { range }: RunView): HTMLElement {
   return h("span", { class: "spark", "aria-hidden": "true" }, bars);
 }
 
-function flagBadges({ flags }: GroupView, run: RunView): Child {
+function flagBadges({ flags, rollouts }: GroupView, run: RunView): Child {
   const filters = filtersOf(run);
   const badge = (kind: string, text: string | undefined): HTMLElement =>
     h("span", `badge ${kind}`, isolated(text));
-  const why = flags.find((flag) => flag === "hard" || flag === "easy");
+  // An easy prompt may still teach, as where all answers are right and some are better.
+  const isEasy = flags.includes("easy") && flags.includes("teaches-nothing");
+  const extreme = rollouts.length > 1 && (isEasy ? "easy" : flags.includes("hard") && "hard");
   return flags.map((flag) => {
-    if (flag === "teaches-nothing") return badge(flag, why ? `Too ${why}` : filters.get(flag));
+    if (flag === extreme) return badge(flag, `Too ${flag}`);
+    if (flag === "teaches-nothing") return !extreme && badge(flag, filters.get(flag));
     if (flag.startsWith("penalty:")) return badge("penalty", filters.get(flag));
     return (flag === "refusal-first" || flag === "unscored") && badge(flag, filters.get(flag));
   });

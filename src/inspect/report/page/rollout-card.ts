@@ -159,8 +159,9 @@ function factor(value: number | null): string {
 }
 
 /** The reward written out: the product of the multipliers, or under a sum each check's part. */
-function formula({ passes, reward, scored, summed, unfinished }: RolloutView): Child {
+function formula({ passes, reward, scored, summed: isSum, unfinished }: RolloutView): Child {
   const factors = passes.filter(({ weight }) => weight === undefined);
+  const summed = isSum || (factors.length === 1 && passes.some(({ part }) => part !== undefined));
   const weighted = passes.filter(({ weight }) => weight !== undefined);
   const term = (name: string, value: string, isCostly: boolean, status?: string): HTMLElement =>
     h("span", { class: isCostly && "costly", title: status }, h("b", "", value), " ", isolated(name));

@@ -19,7 +19,13 @@ export interface Measure {
 /** What is followed over steps and compared between slices: the reward first, then each check, then what they count and find. */
 export function measuresOf(runs: RunView[]): Measure[] {
   const nouns = new Set(runs.flatMap(({ overall }) => Object.keys(overall.shares)));
-  const shares = [...nouns].map(
+  // A check that gives 1 for what it finds has that share as its mean.
+  const isOwnFigure = (noun: string): boolean =>
+    runs.some(
+      ({ checks, overall }) =>
+        !checks.some(({ name, finds }) => finds === noun && overall.checks[name] === overall.shares[noun]),
+    );
+  const shares = [...nouns].filter(isOwnFigure).map(
     (noun): Measure => ({
       title: noun === "refusal" ? "Refusing" : `With ${withArticle(noun)}`,
       read: ({ shares }) => shares[noun] ?? null,
