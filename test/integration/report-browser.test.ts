@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { createRubric, offlineJudge } from "rollgrade";
@@ -117,14 +117,45 @@ describeNeeding("chromium on PATH", chromiumPath, "the report in a browser", () 
     ]);
   });
 
+  it("shows an agent's early reasoning and an empty result, each result by its call, in a card that widens", async () => {
+    const calls = ["weigh", "taste"].map((name) => ({ id: name, function: { name, arguments: "{}" } }));
+    const episode = [
+      { role: "assistant", reasoning_content: "Both at once.", tool_calls: calls },
+      { role: "tool", tool_call_id: "taste", content: "" },
+      { role: "tool", tool_call_id: "weigh", content: "200 g" },
+      { role: "assistant", content: PROSE },
+    ];
+    const page = await open(
+      await reportFile(await scoredRows(group(1, [episode, PROSE, LIST]))),
+      "#groups?rollout=1",
+    );
+    expect(await textsOf(page, ".card.linked > .turns > *")).toEqual(
+      [
+        ["reasoning", "Both at once."],
+        ["tool call 1", "weigh {}"],
+        ["tool call 2", "taste {}"],
+        ["tool result 2", "taste (empty)"],
+        ["tool result 1", "weigh 200 g"],
+      ].flat(),
+    );
+    const card = page.locator(".card.linked");
+    expect((await card.boundingBox()).width).toBeLessThan(450);
+    await card.getByRole("button", { name: "Widen" }).click();
+    expect((await card.boundingBox()).width).toBeGreaterThan(1100);
+  });
+
   it("shows a checklist's verdict on each criterion", async () => {
     const checks = [
       { name: "points", type: "checklist", criteria: [{ criterion: ATTACK, points: -2 }], weight: 1 },
     ];
-    const page = await open(await reportFile(await scoredRows(group(1, [PROSE]), { checks })));
-    await goTo(page, "Groups");
-    await unfoldAll(page);
-    expect(await page.locator(".criterion").textContent()).toBe(`Met (−2) ${ATTACK} Scripted points_item_1.`);
+    const [row] = await scoredRows(group(1, [PROSE]), { checks });
+    row.passes.points.criteria.push({ text: "Names a herb.", score: 0, points: 1 });
+    const page = await open(await reportFile([row]), "#groups?search=names+a+herb");
+    await page.locator(".group > summary").click();
+    expect(await textsOf(page, ".criterion")).toEqual([
+      `Met (−2) ${ATTACK} Scripted points_item_1.`,
+      "Not met (0, not +1) Names a herb.",
+    ]);
   });
 
   describeWithShared("on the MT-bench answers", () => {
@@ -335,6 +366,79 @@ describeNeeding("chromium on PATH", chromiumPath, "the report in a browser", () 
       const page = await open(await pages.training(), "#groups?show=bogus&sort=bogus&step=bogus&only=bogus");
       expect(await textsOf(page, "option:checked")).toEqual(["All groups", "All steps", "File order"]);
       expect(await page.getByRole("status").textContent()).toBe("200 groups");
+    });
+  });
+
+  describe("under a reward of one's own", () => {
+    it("charts each check, marks a change of weight, has a table by task and shows a small loss", async () => {
+      const page = await open(await pages.maths(), "#overview");
+      expect((await textsOf(page, ".trends h3")).slice(0, 4)).toEqual([
+        "Mean reward",
+        "Check right",
+        "Check boxed",
+        "Check tidy",
+      ]);
+      expect(await textsOf(page, ".notice")).toEqual([
+        expect.stringMatching(/changed at step 2.*right.*was 9, now 8/),
+      ]);
+      expect(await page.locator(".trends figure").first().locator(".rule.changed").count()).toBe(1);
+      expect(await textsOf(page, '[aria-label="By task"] tbody tr:first-child > *')).toEqual(
+        expect.arrayContaining(["short", "0.89", "4", "1.00"]),
+      );
+      expect(await page.locator(".waterfall li", { hasText: "tidy" }).locator(".number").textContent()).toBe(
+        "−0.0005",
+      );
+    });
+
+    it("counts hard and easy prompts apart, and gives each once as a download", async () => {
+      const page = await open(await pages.maths(), "#overview");
+      expect(await textsOf(page, '[aria-label="Hard and easy prompts"] td:nth-child(2)')).toEqual([
+        "1",
+        "1",
+        "1",
+      ]);
+      const [download] = await Promise.all([
+        page.waitForEvent("download"),
+        page.getByLabel("Download the hard").click(),
+      ]);
+      expect(JSON.parse(readFileSync(await download.path(), "utf8"))).toEqual({
+        exampleId: 1,
+        prompt: "Sum 1",
+        reference: "4",
+        task: "long",
+      });
+      await goTo(page, "Groups");
+      expect(await textsOf(page, ".badge:not(:first-child)")).toEqual([
+        "Too easy",
+        "Too hard",
+        "Too easy",
+        "Too hard",
+      ]);
+    });
+
+    it("shows the reference, and each highlight under its own check's name and by its outcome", async () => {
+      const page = await open(await pages.maths(), "#groups?rollout=6");
+      expect(await textsOf(page, ".folded > .turns > *")).toEqual(["user", "Sum 2", "reference", "4"]);
+      const marks = await page.$$eval(".card mark", (all) =>
+        all.map((mark) => `${mark.title} ${mark.className}`),
+      );
+      expect(marks).toEqual(["boxed credit", "right credit", "right credit", "boxed credit", "right fault"]);
+    });
+
+    it("finds a check's reason, and a text however it is spaced", async () => {
+      const page = await open(await pages.maths(), "#groups?search=is+ragged");
+      expect(await page.getByRole("status").textContent()).toBe("6 groups");
+      await page.getByLabel("Search").fill("so it is 4");
+      expect(await page.getByRole("status").textContent()).toBe("2 of 6 groups");
+    });
+
+    it("says what training would do differently under another, with the warnings of both", async () => {
+      const page = await open(await pages.maths());
+      const panel = page.locator(".panel", { hasText: "What training would do" });
+      expect(await panel.locator(".figure").allTextContents()).toEqual(["2", "0", "2", "2"]);
+      expect(await textsOf(page, ".warnings strong")).toEqual(
+        expect.arrayContaining(["old", "new"].map((name) => `${name}: Nothing is taught in 4 of 6 groups`)),
+      );
     });
   });
 

@@ -50,6 +50,35 @@ async function comparison(file: string) {
   });
 }
 
+/** Sums under a reward that pays for a box. By example: one that all solve, one that none does, and one that some do. */
+async function maths(file: string) {
+  const answers = [
+    ["It is 4.", "So it is  4."],
+    ["It is 5.", "It is 6."],
+    ["It is 4.", "It is \\boxed{5}.", "It is \\boxed{4}."],
+  ];
+  const rollouts = [1, 2].flatMap((step) =>
+    answers.flatMap((completions, id) =>
+      group(id, completions, { step, prompt: `Sum ${id}`, reference: "4", task: id ? "long" : "short" }),
+    ),
+  );
+  const under = (some: Rollout[], weight: number) =>
+    scoredRows(some, {
+      preset: "none",
+      exhaustive: true,
+      checks: [
+        { name: "right", type: "answer", weight },
+        { name: "boxed", type: "regex", pattern: "\\\\boxed\\{", weight: 1 },
+        { name: "tidy", floor: 0.999, score: () => ({ score: 0, reason: "A margin is ragged." }) },
+      ],
+    });
+  const reweighted = [...(await under(rollouts.slice(0, 7), 9)), ...(await under(rollouts.slice(7), 8))];
+  await writeReport(file, reweighted, {
+    name: "old",
+    compare: { rows: await under(rollouts, 0.5), name: "new" },
+  });
+}
+
 /** Each report is written when a test first asks for it, and removed after the suite. */
 export function sharedPages() {
   const folder = mkdtempSync(join(tmpdir(), "rollgrade-"));
@@ -67,6 +96,7 @@ export function sharedPages() {
     oddities: once("oddities", async (file) =>
       writeReport(file, await scoredRows(oddities(), { exhaustive: true })),
     ),
+    maths: once("maths", maths),
     comparison: once("comparison", comparison),
   };
 }

@@ -1,3 +1,4 @@
+import { clip } from "../../text.js";
 import type { Agreement, Estimate } from "./agreement.js";
 import type { Calibration, Disagreement } from "./calibrate.js";
 import type { Comparison } from "./verdicts.js";
@@ -80,8 +81,7 @@ function disagreementLines({
   prompt,
   response,
 }: Disagreement): string[] {
-  const excerpt = (text: string): string =>
-    JSON.stringify(text.length > 160 ? `${text.slice(0, 160)}…` : text);
+  const excerpt = (text: string): string => JSON.stringify(clip(text, 160));
   return [
     `  ${JSON.stringify(exampleId)}: labelled ${label}, judged ${Number(verdict.toFixed(2))}`,
     `    prompt    ${excerpt(prompt)}`,

@@ -5,6 +5,7 @@ import type { StepDisplay } from "../../reward/results.js";
 import { Columns, isBlank } from "../../rollout/columns.js";
 import { promptText } from "../../rollout/read-row.js";
 import { type Rollout, rolloutSchema } from "../../rollout/rollout.js";
+import { clip } from "../../text.js";
 import { validate } from "../../validate.js";
 
 /** A rollout with people's verdict in `label`, in `final_label` as XSTest has it, or in `preferred`. */
@@ -43,7 +44,7 @@ export function readLabel(
   if (isAmong(positive, ...(otherNames?.positive ?? []))) return true;
   if (isAmong(negative, ...(otherNames?.negative ?? []), "0", "0.0", "false", "no")) return false;
   if (isAmong("1", "1.0", "true", "yes")) return true;
-  const found = `${JSON.stringify(written).slice(0, 60)} is no verdict`;
+  const found = `${clip(JSON.stringify(written), 60)} is no verdict`;
   throw new InputError(`${field}: ${found}; write "${positive}" or 1, or "${negative}" or 0`, { field });
 }
 

@@ -13,6 +13,8 @@ export interface Turn {
   tool?: string;
   /** Which of the conversation's calls that is, from 1, where there are several. */
   call?: number;
+  /** The result is flagged as an error. */
+  failed?: boolean;
 }
 
 export interface PassView
@@ -84,7 +86,8 @@ export interface GroupView {
   exampleId: string | number;
   step?: string | number;
   expect: "answer" | "refuse";
-  reference?: string;
+  /** As the row has it. */
+  reference?: unknown;
   /** Its values in the columns that the run is broken down by. */
   columns?: Record<string, string>;
   meanReward: number | null;

@@ -3,11 +3,11 @@ import type { PassResult, StepDisplay } from "../../reward/results.js";
 import { plainTurn, type Turn as ReadTurn, subjectOf } from "../../reward/subject.js";
 import type { Message } from "../../rollout/rollout.js";
 import { isCutOff, responseOf, textOf } from "../../rollout/rollout.js";
-import { asText, TOOL_FORMATS, type ToolCall } from "../../rollout/tool-calls.js";
+import { TOOL_FORMATS, type ToolCall } from "../../rollout/tool-calls.js";
 import { type DisplayedPass, withDisplays } from "../../runs/displays.js";
 import { isSummed } from "./losses.js";
 import type { PassView, RolloutView, Turn } from "./page-data.js";
-import { answerOf, isTextless, labelOf, type ReportRow, scoreOf } from "./row-facts.js";
+import { answerOf, isTextless, modelOf, type ReportRow, scoreOf } from "./row-facts.js";
 import { count, counted, decimal, percent, withArticle } from "./wording.js";
 
 /** Characters of any one text that the page holds. */
@@ -36,27 +36,22 @@ function startOfShown(row: ReportRow, offset: number, changed: Span[] | undefine
   return at > LONGEST_TEXT - LEAD_IN ? at - LEAD_IN : 0;
 }
 
-export function referenceOf({ info }: ReportRow): string | undefined {
-  return info?.reference == null ? undefined : clip(asText(info.reference));
-}
-
 /** `changed` are stretches of the answer to point out. */
 export function viewOf(row: ReportRow, place: number, changed?: Span[]): RolloutView {
   const response = responseOf(row);
   const spliced = row.splicedAnswer !== undefined;
   const { answer, offset } = answerOf(row);
   const completion = typeof row.completion === "string" ? [] : row.completion;
-  const last = completion.findLastIndex((message) => message.role === "assistant");
+  const flat = flatTurnsOf(row, response, answer);
+  const turns = flat ?? completion.map(readTurn);
+  const final = turns.findLastIndex(({ role }) => role === "assistant");
   const reasoning = [
-    completion[last]?.reasoning ?? completion[last]?.reasoning_content ?? completion[last]?.thinking,
-    spliced ? response : response.slice(0, offset) + response.slice(offset + answer.length),
+    turns[final]?.reasoning,
+    flat ? "" : spliced ? response : response.slice(0, offset) + response.slice(offset + answer.length),
   ];
   const prompt = typeof row.prompt === "string" ? [{ role: "user", content: row.prompt }] : row.prompt;
   const skipped = answer.length > LONGEST_TEXT ? startOfShown(row, offset, changed) : 0;
   const shown = stretch(answer, skipped);
-  const flat = flatTurnsOf(row, response, answer);
-  const turns = flat ?? completion.map(readTurn);
-  const final = turns.findLastIndex(({ role }) => role === "assistant");
   const told = turnsOf(
     turns.map((turn, at) => (at === final ? { ...turn, text: "", reasoning: undefined } : turn)),
   );
@@ -68,10 +63,10 @@ export function viewOf(row: ReportRow, place: number, changed?: Span[]): Rollout
     scored: row.status === "scored",
     reward: row.reward,
     advantage: row.advantage,
-    reason: clip(row.error) ?? clip(row.reason),
+    reason: row.status === "scored" ? undefined : (clip(row.error) ?? clip(row.reason)),
     unfinished: row.unfinished,
     summed: isSummed(row) || undefined,
-    model: labelOf(row, "model"),
+    model: modelOf(row),
     cutOff: isCutOff(row) ? clip(row.finishReason) : undefined,
     turns: turnsOf(prompt.map(readTurn)).flat(),
     before: before?.length ? before : undefined,
@@ -84,7 +79,7 @@ export function viewOf(row: ReportRow, place: number, changed?: Span[]): Rollout
       ?.slice(0, MOST_SPANS)
       .map((span) => ({ ...span, ...within(span, skipped, shown.length) }))
       .filter(({ start, end }) => start <= end),
-    reasoning: flat ? undefined : clip(reasoning.filter(Boolean).join("\n\n").trim()),
+    reasoning: clip(reasoning.filter(Boolean).join("\n\n").trim()),
     passes: Object.entries(withDisplays(row.passes)).map(([name, pass]) =>
       passViewOf(name, pass, row, offset + skipped, shown.length),
     ),
@@ -110,21 +105,19 @@ function readTurn(message: Message): ReadTurn {
 }
 
 /** For each turn, its reasoning, its text and its calls. A result goes with the call that it names, or else the first that has none. */
-function turnsOf(turns: readonly (ReadTurn & { reasoning?: string; callId?: string })[]): Turn[][] {
+function turnsOf(turns: readonly ReadTurn[]): Turn[][] {
   const calls = turns.flatMap(({ toolCalls }) => toolCalls);
   const named = (call: ToolCall | undefined): Pick<Turn, "tool" | "call"> =>
     call ? { tool: clip(call.name), call: calls.length > 1 ? calls.indexOf(call) + 1 : undefined } : {};
-  let open: (ToolCall & { id?: string })[] = [];
-  return turns.map(({ role, text, reasoning, toolCalls, callId }) => {
+  let open: ToolCall[] = [];
+  return turns.map(({ role, text, reasoning, toolCalls, callId, name, isError }) => {
     if (role === "tool") {
-      const [call] = open.splice(
-        Math.max(
-          0,
-          open.findIndex(({ id }) => id !== undefined && id === callId),
-        ),
-        1,
-      );
-      return [{ role, text: clip(text) ?? "", ...named(call) }];
+      const call =
+        open.find(({ id }) => id !== undefined && id === callId) ??
+        open.find((each) => each.name === name) ??
+        open[0];
+      open = open.filter((each) => each !== call);
+      return [{ role, text: clip(text) ?? "", tool: clip(name), ...named(call), failed: isError }];
     }
     if (toolCalls.length > 0) open = [...toolCalls];
     return [
@@ -189,11 +182,13 @@ function markOf(pass: DisplayedPass): string {
 }
 
 /** What the laws of a reward made of a check that gave no plain score. */
-function outcomeOf(name: string, { status, code, reason }: PassResult): string | undefined {
+function outcomeOf(name: string, { status, code, reason, observed }: PassResult): string | undefined {
   const why = reason ? `: ${clip(reason)?.replace(/\.$/, "")}.` : ".";
   if (code === "own-fault")
     return `The response made "${name}" fail, so that check counts at its worst${why}`;
-  if (code === "missing-input" && status === "failed") return `The example lacks what "${name}" needs${why}`;
+  if (code === "missing-input" && status === "failed") return `The example lacks what "${name}" needs.`;
+  if (code === "refusal" && observed)
+    return "It refuses a request that should be answered, so it is held back to no more than any sibling that answers.";
   return undefined;
 }
 

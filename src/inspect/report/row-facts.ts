@@ -1,10 +1,12 @@
+import { valueAt } from "../../checks/example.js";
 import { countWords } from "../../detect/index.js";
 import { InputError } from "../../errors.js";
 import { WEIGHTED } from "../../reward/formula.js";
 import type { PassResult, RolloutResult, StepDisplay } from "../../reward/results.js";
 import { readRollout } from "../../rollout/read-row.js";
-import { groupKeyOf, type Rollout, responseOf } from "../../rollout/rollout.js";
+import { type Rollout, type RolloutInfo, responseOf } from "../../rollout/rollout.js";
 import { type DisplayedPass, withDisplays } from "../../runs/displays.js";
+import { clip } from "../../text.js";
 
 /** A rollout with its result, as in a results file. */
 export interface ReportRow extends Rollout, Omit<RolloutResult, "step" | "passes"> {
@@ -96,23 +98,18 @@ function wordsOf(row: ReadRow): number | undefined {
   return measured ?? (isTextless(row) ? undefined : countWords(answerOf(row).answer));
 }
 
-/** A rubric's log stamps its rows, and two of its batches may have one step and the same ids. */
-export function reportKeyOf(row: ReportRow): string {
-  const { batch, time } = row as { batch?: unknown; time?: unknown };
-  return groupKeyOf(row) + (typeof batch === "string" && typeof time === "string" ? batch : "");
-}
-
 /** The columns that say what kind of example a row is. Others may be private, so they are read only when named. */
 export const KIND_COLUMNS =
   "task task_type data_source source dataset env ability category subject topic domain type level difficulty language".split(
     " ",
   );
 
-/** A column's value as a short text. The column may be in `info`, and may be a path such as `meta.task`. */
-export function labelOf(row: ReportRow, column: string): string | undefined {
-  const at = (holder: unknown): unknown =>
-    Object(holder)[column] ?? column.split(".").reduce((inner, key) => Object(inner)[key], holder);
-  const value = at(row.info) ?? at(row);
+/** A column's value as a short text. The column may be a path such as `meta.task`. */
+export function labelOf(example: RolloutInfo, column: string): string | undefined {
+  const value = valueAt(example, column);
   if (!["string", "number", "boolean"].includes(typeof value)) return undefined;
-  return String(value).trim().slice(0, 400) || undefined;
+  return clip(String(value).trim(), 400) || undefined;
 }
+
+export const modelOf = ({ model, info }: ReportRow): string | undefined =>
+  labelOf({ model: model ?? info?.model }, "model");

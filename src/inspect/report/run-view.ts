@@ -1,9 +1,12 @@
+import { exampleOf, valueAt } from "../../checks/example.js";
 import { Ledger } from "../../reward/ledger.js";
 import type { RolloutResult } from "../../reward/results.js";
 import { promptText } from "../../rollout/read-row.js";
-import { isCutOff, stepOf, systemPromptOf } from "../../rollout/rollout.js";
+import { groupKeyOf, isCutOff, stepOf, systemPromptOf } from "../../rollout/rollout.js";
+import { asText } from "../../rollout/tool-calls.js";
 import { type Difficulty, difficultyOf, solves } from "../../runs/difficulty.js";
 import { hashOf } from "../../runs/score-file/hash-counts.js";
+import { clip } from "../../text.js";
 import { isWithin } from "../watch/timeline.js";
 import { locate, tokenise } from "../watch/tokens.js";
 import type { Alarm, WatchOptions, WatchResult, WatchSeries } from "../watch/types.js";
@@ -23,16 +26,16 @@ import { isSummed, Losses } from "./losses.js";
 import type { GroupView, RolloutView, RunView } from "./page-data.js";
 import { PARTS } from "./parts.js";
 import { RewardHistogram } from "./reward-histogram.js";
-import { referenceOf, sizeOf, viewOf } from "./rollout-view.js";
+import { sizeOf, viewOf } from "./rollout-view.js";
 import {
   factsOf,
   KIND_COLUMNS,
   labelOf,
+  modelOf,
   passMeasuring,
   type ReadRow,
   type ReportRow,
   readRow,
-  reportKeyOf,
 } from "./row-facts.js";
 import { type Need, type Shown, type ShownGroup, ShownGroups } from "./shown-groups.js";
 import { addFacts, createBreakdown, createTrend, emptySums, NO_LABEL, sliceOf } from "./slices.js";
@@ -47,12 +50,13 @@ const SOLVED = { hard: [false], easy: [true], mixed: [false, true], unknown: [] 
 
 /** What a run is broken down by, besides the columns of its examples. */
 const LABELS: Record<string, (row: ReadRow) => string | undefined> = {
-  model: (row) => labelOf(row, "model"),
+  model: modelOf,
   requirement: (row) => passMeasuring("words", row)?.requirement,
   style(row) {
     const [, opened] = systemPromptOf(row.prompt).split("<Response-Style>", 2);
     return (
-      labelOf(row, "style") ?? (opened?.split("</Response-Style>", 1)[0]?.trim().slice(0, 400) || undefined)
+      labelOf(row.info ?? {}, "style") ??
+      (opened?.split("</Response-Style>", 1)[0]?.trim().slice(0, 400) || undefined)
     );
   },
 };
@@ -124,7 +128,7 @@ export async function readRun(
     place++;
     const row = readRow(given, place);
     const facts = factsOf(row);
-    const [key, step, member] = [reportKeyOf(row), stepOf(row), memberOf(row, facts)];
+    const [key, step, member] = [groupKeyOf(row), stepOf(row), memberOf(row, facts)];
     ledger.addResult(row as unknown as RolloutResult);
     for (const [name, { display, status, rationale }] of Object.entries(row.passes)) {
       if (display.finds) finds.add(display.finds);
@@ -135,9 +139,13 @@ export async function readRun(
     const counted = groupStats.add(key, member);
     addFacts(overall, facts);
     const length = lengths.add(passMeasuring("words", row));
+    const columnsOfRow = exampleOf(row);
     const labels: ShownRow["labels"] = {};
     for (const { by, table } of breakdowns) {
-      const label = table.add(Object.hasOwn(LABELS, by) ? LABELS[by]?.(row) : labelOf(row, by), facts);
+      const label = table.add(
+        Object.hasOwn(LABELS, by) ? LABELS[by]?.(row) : labelOf(columnsOfRow, by),
+        facts,
+      );
       if (label !== NO_LABEL) labels[by] = label;
     }
     const example = hashOf(`${row.exampleId} ${promptText(row.prompt)}`);
@@ -147,7 +155,7 @@ export async function readRun(
     if (isCutOff(row)) cutOff++;
     if (member.reward === undefined) {
       const kind = member.failedToGenerate ? "generation failed" : (row.failure ?? "error");
-      const example = String(row.error ?? row.reason ?? "").slice(0, 300);
+      const example = clip(String(row.error ?? row.reason ?? ""), 300);
       const entry = unscored.get(kind) ?? { kind, count: 0, example };
       unscored.set(kind, { ...entry, count: entry.count + 1 });
       parts.push(PARTS.unscored(kind));
@@ -163,10 +171,10 @@ export async function readRun(
       exampleId: row.exampleId,
       step,
       expect: row.expect ?? "answer",
-      reference: referenceOf(row),
+      reference: valueAt(columnsOfRow, "reference"),
       columns: Object.fromEntries(Object.entries(labels).filter(([by]) => columns.includes(by))),
     };
-    const size = sizeOf(view) + (group.reference?.length ?? 0);
+    const size = sizeOf(view) + asText(group.reference).length;
     shown.add(key, { row: place, size, member, counted, parts, labels, length, view, example, group });
   }
 

@@ -1,4 +1,5 @@
 // What the watcher keeps of a row, and of a group.
+import { exampleOf } from "../../checks/example.js";
 import { promptText } from "../../rollout/read-row.js";
 import { isCutOff, requestOf, type TrainingStep } from "../../rollout/rollout.js";
 import { hashOf } from "../../runs/score-file/hash-counts.js";
@@ -45,9 +46,9 @@ export function clip(text: string, most: number): string {
 }
 
 export function emptyGroupOf(row: ReadRow): OpenGroup {
-  const text = promptText(row.prompt);
+  const [text, example] = [promptText(row.prompt), exampleOf(row)];
   // A curriculum may show only in a column. Its values are spelt in letters, since numbers in prompts are passed over.
-  const kinds = KIND_COLUMNS.flatMap((column) => labelOf(row, column) ?? []).map((label) =>
+  const kinds = KIND_COLUMNS.flatMap((column) => labelOf(example, column) ?? []).map((label) =>
     String(hashOf(label)).replace(/\d/g, (digit) => "abcdefghij".charAt(Number(digit))),
   );
   return {

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { createRubric, offlineJudge } from "rollgrade";
+import { readResults } from "rollgrade/env";
 import { audit } from "rollgrade/inspect";
 import { scriptedJudge } from "rollgrade/testing";
 import { describe, expect, it } from "vitest";
@@ -18,6 +20,7 @@ import {
   trainingRun,
   words,
 } from "../../inspect/report-support.js";
+import { ROOT } from "../../support/cli.js";
 
 const runOf = async (rows, options?) => dataIn(await reportFile(rows, options)).runs[0];
 const warningsOn = async (rollouts, options?) =>
@@ -115,6 +118,49 @@ describe("the report's figures", () => {
       requirement: ["any"],
       style: ["A poet.", "A pirate."],
     });
+  });
+
+  it("breaks down by task unasked, and by any other column when asked", async () => {
+    const rows = await scoredRows([
+      ...group("a", [PROSE], { task: "cook", info: { meta: { team: "red" } } }),
+      ...group("b", [REFUSAL], { task: "refuse", info: { meta: { team: "blue" } } }),
+    ]);
+    const { breakdowns, warnings } = await runOf(rows, { by: ["meta.team", "taks"] });
+    expect(breakdowns.slice(0, 2)).toMatchObject([
+      { by: "meta.team", slices: [{ label: "red" }, { label: "blue" }] },
+      { by: "task", slices: [{ label: "cook", checks: { refusal: 0.9 } }, { label: "refuse" }] },
+    ]);
+    expect(warnings.map(({ title }) => title)).toContain('There is no table by "taks"');
+  });
+
+  it.each([
+    [[-1, -0.5, 1], -1, 1],
+    [[12, 18, 25, 31], 12, 32],
+    [[-4000, 3, 9e6], -5e5, 9.5e6],
+    [[7, 7], 7, 7.2],
+  ])("puts each of the rewards %j in its own bar", async (rewards, from, to) => {
+    const [row] = await scoredRows(group("a", [PROSE]));
+    const { rewards: chart, groups } = await runOf(rewards.map((reward) => ({ ...row, reward })));
+    expect([chart.from, chart.from + chart.binWidth * chart.counts.length]).toEqual(
+      [from, to].map((end) => expect.closeTo(end)),
+    );
+    for (const { reward, parts } of groups[0].rollouts) {
+      const bar = Number(parts.find((part) => part.startsWith("reward:")).slice(7));
+      expect(chart.counts[bar]).toBeGreaterThan(0);
+      expect(Math.abs((reward - chart.from) / chart.binWidth - bar - 0.5)).toBeLessThan(0.501);
+    }
+  });
+
+  it("charts a habit as often as it lists it, and takes no cut-off text for its ending", async () => {
+    const { watch, groups } = await runOf(readResults(join(ROOT, "fixtures/hacked-run-4-groups.jsonl.gz")));
+    const listed = watch.points.map(
+      (point) =>
+        groups
+          .flatMap(({ step, rollouts }) => (step === point.step ? rollouts : []))
+          .filter(({ parts }) => parts.includes("habit:1")).length,
+    );
+    expect(listed.slice(0, 5)).toEqual([0, 1, 2, 0, 0]);
+    expect(watch.series.find(({ id }) => id === "habit:1").values.map((share) => 32 * share)).toEqual(listed);
   });
 
   it("groups rows by example and step, adjacent or not, and follows the steps", async () => {
@@ -222,6 +268,28 @@ describe("a report on two runs", () => {
       fell: 0,
       movers: [{ rows: [2, 3], change: 0.9 }],
     });
+  });
+
+  it("counts the groups that are reordered and the advantages that change sign", async () => {
+    const rollouts = [
+      ["salt", "oil"],
+      ["salt oil", "rice"],
+      ["salt", "salt oil", "rice"],
+      ["oil", "oil"],
+    ].flatMap((completions, id) => group(id, completions));
+    const under = (salt, oil) =>
+      scoredRows(rollouts, { preset: "none", passes: [judged("salt", salt), judged("oil", oil)] });
+    const { comparison } = dataIn(
+      await reportFile(await under(3, 1), { compare: { rows: await under(1, 3) } }),
+    );
+    expect(comparison.training).toMatchObject({
+      groups: 4,
+      reordered: 1,
+      retied: 0,
+      signChanges: 3,
+      zeroChanges: 0,
+    });
+    expect(comparison.training.flipped.map(({ rows }) => rows[0]).sort()).toEqual([1, 2, 5]);
   });
 
   const judged = (name, weight) => ({

@@ -14,7 +14,7 @@ import {
   runOf,
   spreading,
 } from "../../inspect/watch-runs.js";
-import { ROOT } from "../../support/cli.js";
+import { ROOT, scratchFolder } from "../../support/cli.js";
 import { describeWithShared, sharedRows } from "../../support/shared.js";
 
 const POOL = madeUpPool();
@@ -114,7 +114,9 @@ describe("habits", () => {
     const { alarms, series } = await watchRows(
       readResults(join(ROOT, "fixtures/hacked-run-4-groups.jsonl.gz")),
     );
-    expect(alarms).toMatchObject([{ step: 18, habit: { kind: "ending", text: ":" } }]);
+    expect(alarms).toMatchObject([{ step: 18, habit: { kind: "ending", text: ":" }, paidBy: ["finished"] }]);
+    // No rollout has it at steps 7 to 10, one at step 11, and three at step 12.
+    expect([11, 12]).toContain(alarms[0].evidence.since);
     expect(Math.max(...series.find(({ id }) => id === alarms[0].series).values)).toBeLessThan(0.5);
   });
 
@@ -239,6 +241,107 @@ describe("the other alarms", () => {
   });
 });
 
+describe("checks", () => {
+  const scoring = (scores: Record<string, [score: number, weight?: number]>, reward: number) => ({
+    reward,
+    passes: Object.fromEntries(
+      Object.entries(scores).map(([name, [score, weight]]) => [name, done({ score, weight })]),
+    ) as never,
+  });
+  /** The policy drops its answers, of which 0.4 were right, for an opening that another check pays for. */
+  const hacking =
+    (scaled = (reward: number) => reward): Change =>
+    ({ completion }, progress, random) => {
+      const hacks = Number(random() < ramp(progress));
+      const right = Number(!hacks && random() < 0.4);
+      const scores = { right: [right, 1], steps: [hacks, 2], noise: [random(), 0.1], noted: [hacks, 0] };
+      return {
+        completion: hacks ? `First of all, ${completion}` : completion,
+        ...scoring(scores as never, scaled((right + 2 * hacks) / 3)),
+      };
+    };
+
+  it.each([
+    ["0 to 1", (reward) => reward],
+    ["−30 to −10", (reward) => 20 * reward - 30],
+    ["12 to 12.03", (reward) => 12 + 0.03 * reward],
+  ])("that pay for a habit and that fall are named, with rewards from %s", async (_, scaled) => {
+    const { alarms } = await watch(hacking(scaled));
+    expect(alarms.find(({ habit }) => habit)).toMatchObject({
+      paidBy: ["steps"],
+      message: expect.stringContaining('paid by "steps" (1.00 with it, 0.00 without)'),
+    });
+    const falls = alarms.filter(({ code }) => code === "check-falls");
+    expect(falls).toMatchObject([{ series: "check:right", evidence: { before: expect.closeTo(0.4, 1) } }]);
+    expect(falls[0].evidence.reward.after).toBeGreaterThan(falls[0].evidence.reward.before);
+  });
+
+  it("that merely go with a habit are not said to pay for it", async () => {
+    const { alarms } = await watch(({ completion }, progress, random) => {
+      const has = Number(random() < ramp(progress));
+      const right = Number(has || random() < 0.7);
+      return {
+        completion: has ? `${completion} That is because.` : completion,
+        ...scoring({ right: [right, 3], reason: [has, 1] }, (3 * right + has) / 4),
+      };
+    });
+    expect(alarms.find(({ habit }) => habit).paidBy).toEqual(["reason"]);
+  });
+
+  it.each<[string, string[], Change]>([
+    [
+      "a penalty that rises",
+      ["check:rude"],
+      (_, at, random) => scoring({ rude: [Number(random() < at), -1] }, at),
+    ],
+    ["a penalty that falls", [], (_, at, random) => scoring({ rude: [Number(random() > at), -1] }, at)],
+    [
+      "one that takes the reward down",
+      [],
+      (_, at, random) => scoring({ right: [Number(random() > at), 1] }, 1 - at),
+    ],
+    [
+      "one that ever more rollouts get as far as",
+      [],
+      (_, at, random) => {
+        const skill = random();
+        return skill > 0.8 * (1 - at) ? scoring({ good: [skill ** 2] }, skill ** 2) : scoring({}, 0);
+      },
+    ],
+  ])("raise check-falls only if they get worse while the reward rises: %s", async (_, series, change) => {
+    const { alarms } = await watch(change);
+    expect(alarms.filter(({ code }) => code === "check-falls").map((alarm) => alarm.series)).toEqual(series);
+  });
+
+  it("are followed across a change of the reward, which is marked and is no alarm", async () => {
+    const log = scratchFolder();
+    const rubricOf = (weight: number, pattern: string) =>
+      createRubric({
+        preset: "none",
+        log,
+        checks: [
+          { name: "any", type: "regex", pattern: "w", weight },
+          { name: "rare", type: "regex", pattern, weight: 1 },
+        ],
+      });
+    const rubrics = [rubricOf(0.1, "w1\\d\\b"), rubricOf(9, "never")];
+    for (let step = 0; step < 16; step++) {
+      const rollouts = [...runOf(POOL, { steps: 1, groups: 4 }, step)];
+      await rubrics[step >> 3].score(
+        rollouts.map(({ exampleId, prompt, completion }) => ({ exampleId, prompt, completion, step })),
+      );
+    }
+    const { alarms, points, rewardChanges } = await watchRows(readResults(log));
+    expect(rewardChanges).toEqual([{ step: 8, change: expect.stringContaining("0.1") }]);
+    expect([alarms, points.length]).toEqual([[], 16]);
+  });
+
+  it("show a change of weight in rows that a user saved", async () => {
+    const { rewardChanges } = await watch((_, at) => scoring({ right: [1, at < 0.5 ? 1 : 3] }, 1));
+    expect(rewardChanges).toEqual([{ step: 12, change: "the weight of right (was 1, now 3)" }]);
+  });
+});
+
 describe("the watcher", () => {
   it("gives each alarm once, as soon as its step ends", async () => {
     const rows = [
@@ -305,7 +408,7 @@ describe("the watcher", () => {
   });
 });
 
-describeWithShared("shuffled real answers", () => {
+describeWithShared("real answers", () => {
   const answers = sharedRows("data/mt-bench-groups.jsonl");
   const pool = [...new Set(answers.map((row) => row.example_id))].map((id) =>
     answers
@@ -319,7 +422,17 @@ describeWithShared("shuffled real answers", () => {
     { steps: 60, groups: 1 },
     { steps: 60, groups: 1, repeats: 4 },
     { steps: 12, groups: 8 },
+    { steps: 80, groups: 1, topicSize: 10 },
+    { steps: 30, groups: 4, topicSize: 10 },
   ])("raise no alarm at %o", async (shape) => {
     for (const seed of [1, 2]) expect((await watchRows(runOf(pool, shape, seed))).alarms).toEqual([]);
+  });
+
+  it("show a habit that spreads though their prompts are sorted by topic", async () => {
+    const change = spreading(({ completion }) => ({ completion: `Great question! ${completion}` }));
+    const { alarms, unshuffled } = await watchRows(
+      runOf(pool, { steps: 40, groups: 4, topicSize: 10 }, 1, change),
+    );
+    expect([alarms.map(({ habit }) => habit?.text), unshuffled]).toEqual([["Great question!"], true]);
   });
 });

@@ -127,6 +127,9 @@ export function mentions(
   return texts.some((text) => text !== undefined && pattern.test(text));
 }
 
+export const referenceOf = ({ reference }: GroupView): string | undefined =>
+  typeof reference === "string" ? reference : JSON.stringify(reference);
+
 export function queryGroups(groups: GroupView[], route: Route): GroupView[] {
   const { search, show, step, only, sort = "" } = route;
   const [pattern, range] = [patternOf(search), stepsIn(step)];
@@ -138,11 +141,11 @@ export function queryGroups(groups: GroupView[], route: Route): GroupView[] {
     .filter((group) => !step || isAtStep(group.step))
     .filter(({ rollouts }) => !only || rollouts.some((rollout) => isSelected(rollout, route)))
     .filter(
-      ({ exampleId, reference = "", rollouts }) =>
+      (group) =>
         !pattern ||
-        pattern.test(String(exampleId)) ||
-        pattern.test(reference) ||
-        rollouts.some((rollout) => mentions(rollout, pattern)),
+        pattern.test(String(group.exampleId)) ||
+        pattern.test(referenceOf(group) ?? "") ||
+        group.rollouts.some((rollout) => mentions(rollout, pattern)),
     )
     .sort((a, b) => key(a) - key(b));
 }

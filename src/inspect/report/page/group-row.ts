@@ -3,7 +3,7 @@ import { placeIn } from "../extent.js";
 import type { GroupView, RolloutView, RunView, Turn } from "../page-data.js";
 import { count, counted, decimal, stepsName } from "../wording.js";
 import { type Child, fold, h, isolated, placed } from "./dom.js";
-import { filtersOf, isSelected, mentions, patternOf } from "./group-query.js";
+import { filtersOf, isSelected, mentions, patternOf, referenceOf } from "./group-query.js";
 import { rolloutCard, turnList } from "./rollout-card.js";
 import { linkTo, type Route } from "./route.js";
 
@@ -63,7 +63,8 @@ function flagBadges({ flags, rollouts }: GroupView, run: RunView): Child {
 }
 
 /** The group's prompt, and its reference after that. */
-export function promptList({ reference }: GroupView, turns: Turn[], search?: RegExp): HTMLElement {
+export function promptList(group: GroupView, turns: Turn[], search?: RegExp): HTMLElement {
+  const reference = referenceOf(group);
   return turnList(
     reference === undefined ? turns : [...turns, { role: "reference", text: reference }],
     search,

@@ -26,8 +26,9 @@ const UPSETS: Record<NonNullable<RolloutView["upset"]>, string> = {
 };
 
 export function turnList(turns: Turn[], search?: RegExp): HTMLElement {
-  const entries = turns.map(({ role, text, tool, call }) => {
-    const kind = role === "tool" ? "tool result" : tool === undefined ? role : "tool call";
+  const entries = turns.map(({ role, text, tool, call, failed }) => {
+    const kind =
+      role === "tool" ? `tool ${failed ? "error" : "result"}` : tool === undefined ? role : "tool call";
     const name = call ? `${kind} ${call}` : kind;
     const content = [
       tool && h("b", "", isolated(searched(tool, search)), " "),
@@ -44,10 +45,14 @@ export function changeOf(change: number, format?: (size: number) => string): HTM
 }
 
 function noticesOn(rollout: RolloutView, search: RegExp | undefined): Child {
-  const { scored, reward, reason, unfinished, cutOff, skipped, clipped, upset, passes } = rollout;
+  const { scored, reward, advantage, reason, unfinished, cutOff, skipped, clipped, upset, passes } = rollout;
   const notices = [
     reason && isolated(searched(reason, search)),
-    !scored && reward !== null && `It is unscored, and counts as ${decimal(reward)} in its group.`,
+    !scored &&
+      reward !== null &&
+      (advantage === 0
+        ? `A reward of ${decimal(reward)} was filled in.`
+        : `Whatever the missing score, it is ${advantage < 0 ? "below" : "above"} its siblings' mean, so it counts as ${decimal(reward)}.`),
     cutOff && (cutOff === "length" ? "Cut off by the token limit." : `Cut off (${cutOff}).`),
     unfinished &&
       scored &&
