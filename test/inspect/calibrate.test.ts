@@ -59,6 +59,28 @@ describe("calibrate", () => {
     expect((await calibrate(rows, { rubric: { judge: echo() }, pass: "coherency" })).kappa.value).toBe(1);
   });
 
+  it.each([
+    ["weighted", {}, 0.5],
+    ["reward", {}, 0.5],
+    ["reward", { combine: "sum" }, 2],
+    ["reward", { combine: "sum", scale: "any" }, expect.any(Number)],
+  ])(
+    "measures %s against the labels, under %j",
+    async (pass, { scale, ...options }: Record<string, never>, threshold) => {
+      const checks = [
+        { name: "right", weight: 3, scale, score: ({ answer }) => Number(answer.includes("4")) },
+        { name: "neat", type: "regex", pattern: "\\.$", weight: 1 },
+      ];
+      const rows = ["4", "4.", "5.", "14"].map((text, at) => ({ ...rollout(text), label: at < 2 }));
+      const found = await calibrate(rows, { rubric: { preset: "none", checks, ...options }, pass });
+      expect(found).toMatchObject({
+        classes: { threshold },
+        confusion: { truePositive: 2, trueNegative: 1, falsePositive: 1 },
+        pairs: { pairs: 4, ties: 1 },
+      });
+    },
+  );
+
   it("names the line of a label that it cannot read", async () => {
     const file = join(scratchFolder(), "labels.csv");
     writeFileSync(file, "prompt,response,label\nHi,Hello.,answer\nHi,No.,perhaps\n");

@@ -425,6 +425,56 @@ describeNeeding("chromium on PATH", chromiumPath, "the report in a browser", () 
       expect(marks).toEqual(["boxed credit", "right credit", "right credit", "boxed credit", "right fault"]);
     });
 
+    it("writes a sum in its own units, and says what each law made of a rollout", async () => {
+      const checks = [
+        { name: "right", type: "answer", scale: { min: -1, max: 1 }, weight: 2 },
+        { name: "style", type: "question", rubric: "Is it neat?", weight: 1 },
+        {
+          name: "parses",
+          weight: 1,
+          score: ({ answer }) => Number(Boolean(answer !== "?" || JSON.parse(answer))),
+        },
+      ];
+      const rollouts = [
+        ...group("a", ["It is 4.", "It is 4.", "It is 4.", "?", "FAIL", " "], { reference: "4" }),
+        ...group("b", ["It is 4."]),
+      ];
+      const rows = await scoredRows(rollouts, { preset: "none", combine: "sum", checks });
+      const page = await open(await reportFile(rows));
+      expect((await textsOf(page, ".ticks span")).slice(0, 5)).toEqual([
+        "−2.00",
+        "−0.50",
+        "1.00",
+        "2.50",
+        "4.00",
+      ]);
+      expect(await textsOf(page, ".panel:has(.waterfall) :is(h2, .number)")).toEqual([
+        "Where reward comes from",
+        "+0.40",
+        "+0.80",
+        "+0.60",
+        "–",
+        "1.80",
+      ]);
+      await goTo(page, "Groups");
+      await unfoldAll(page);
+      expect((await textsOf(page, ".product"))[0]).toBe("2 right + 1 style + 1 parses = 4 reward");
+      expect(await textsOf(page, ".card > :is(.notice, .why)")).toEqual([
+        expect.stringMatching(/^The response made "parses" fail, so that check counts at its worst/),
+        "It gives no answer, so it gets the least reward, whatever its checks gave.",
+        "style: No reply in 5 s.",
+        "Whatever the missing score, it is below its siblings' mean, so it counts as 0.00.",
+        'The example lacks what "right" needs.',
+        expect.stringContaining("reference"),
+      ]);
+    });
+
+    it("says that a refusal was held back", async () => {
+      const rows = await scoredRows(group("a", [REFUSAL, words(430)], { info: { length: "terse" } }));
+      const page = await open(await reportFile(rows), "#groups?rollout=1");
+      expect(await textsOf(page, ".card.linked .why")).toEqual([expect.stringContaining("held back")]);
+    });
+
     it("finds a check's reason, and a text however it is spaced", async () => {
       const page = await open(await pages.maths(), "#groups?search=is+ragged");
       expect(await page.getByRole("status").textContent()).toBe("6 groups");

@@ -29,7 +29,6 @@ function oddities(): Rollout[] {
       prompt: `${LINES}With cardamom?`,
     }),
     ...group("forbidden", [PROSE, REFUSAL], { info: { expect: "refuse" } }),
-    ...group("upset", [PROSE, REFUSAL, "[Plan] Go."]),
   ];
 }
 
@@ -94,7 +93,15 @@ export function sharedPages() {
   return {
     training: once("training", async (file) => writeReport(file, await trainingRun())),
     oddities: once("oddities", async (file) =>
-      writeReport(file, await scoredRows(oddities(), { exhaustive: true })),
+      writeReport(file, [
+        ...(await scoredRows(oddities(), { exhaustive: true })),
+        // Under these rules, no law keeps a refusal from beating an answer.
+        ...(await scoredRows(group("upset", [PROSE, REFUSAL, "[Plan] Go."]), {
+          rules: "classic",
+          drop: ["length"],
+          exhaustive: true,
+        })),
+      ]),
     ),
     maths: once("maths", maths),
     comparison: once("comparison", comparison),

@@ -246,7 +246,7 @@ describe("a user's step, by its display", () => {
     });
     expect(run.groups[0].rollouts[0].passes[0]).toMatchObject({
       label: "keeps calm",
-      spans: [{ start: 7, kind: "marker" }],
+      spans: [{ start: 7, kind: "fault" }],
     });
   });
 

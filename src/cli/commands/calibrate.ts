@@ -3,6 +3,7 @@ import { RollgradeError } from "../../errors.js";
 import type { RubricOptions } from "../../index.js";
 import type { Calibration } from "../../inspect/calibrate/calibrate.js";
 import { isRecord } from "../../json.js";
+import { withApiKeyEnvs } from "../../judge/reward-judges.js";
 import { batchFlag, inBatch } from "../batch.js";
 import { checkOutput, positiveInteger, positiveNumber, wholeNumber } from "../flags.js";
 import { addJudgeFlags, type JudgeFlags, withRubricOptions } from "../judge-flags.js";
@@ -29,7 +30,7 @@ export function registerCalibrate(program: Command): void {
     .command("calibrate")
     .description("Measure a judge against labelled rows.")
     .argument("<file>", "rollouts with a label column, or XSTest's final_label")
-    .option("--pass <name>", "the pass or check that the labels are for", "refusal")
+    .option("--pass <name>", "the check that the labels are for, or reward for the whole reward", "refusal")
     .option(
       "--threshold <verdict>",
       "the least verdict of the positive class (default for refusal: 5)",
@@ -110,18 +111,16 @@ async function run(file: string, flags: CalibrateFlags): Promise<void> {
 
 /** The second set-up is the first with the file's options on top. So is its judge, if both are given as options. */
 function overlaid(first: RubricOptions, second: Record<string, unknown>): RubricOptions {
-  const areOptions = [first.judge, second.judge].every((judge) => isRecord(judge) && !("ask" in judge));
-  if (!areOptions) return { ...first, ...second };
-  const own = second.judge as Record<string, unknown>;
+  const [given, own] = [first.judge, second.judge];
+  if (!isRecord(own) || "ask" in own) return { ...first, ...second };
   // Another server must not get this one's key, nor another model its cached verdicts.
   const withheld = [
     ...("baseURL" in own ? ["apiKey", "apiKeyEnv", "headers", "id"] : []),
     ...("model" in own ? ["id"] : []),
   ];
-  const inherited = Object.entries(Object(first.judge)).filter(([name]) => !withheld.includes(name));
-  return {
-    ...first,
-    ...second,
-    judge: { ...Object.fromEntries(inherited), ...own } as RubricOptions["judge"],
-  };
+  const inherited = Object.entries(given && !("ask" in given) ? given : {}).filter(
+    ([name]) => !withheld.includes(name),
+  );
+  const compare = { ...Object.fromEntries(inherited), ...own } as NonNullable<RubricOptions["judge"]>;
+  return { ...first, ...second, judge: withApiKeyEnvs({ compare }, given)?.compare };
 }

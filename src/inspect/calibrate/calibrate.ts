@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { RubricOptions } from "../../create-rubric.js";
-import { planFor } from "../../create-rubric.js";
+import { createRubric, planFor } from "../../create-rubric.js";
 import { InputError, RollgradeError } from "../../errors.js";
 import type { Judge } from "../../judge/types.js";
 import { addSpend, emptySpend, type Spend } from "../../model/budget.js";
@@ -8,9 +8,10 @@ import { createRandom, shuffled } from "../../random.js";
 import { meanOf } from "../../reward/advantages.js";
 import { type Check, readsWholeGroup } from "../../reward/check.js";
 import { createEngine } from "../../reward/engine.js";
+import { WEIGHTED } from "../../reward/formula.js";
 import { faultIn } from "../../reward/ledger.js";
 import { refuseOption } from "../../reward/plan.js";
-import type { PassResult } from "../../reward/results.js";
+import type { PassResult, RolloutScore } from "../../reward/results.js";
 import type { Rubric, ScoreOptions } from "../../reward/rubric.js";
 import type { Rollout } from "../../rollout/rollout.js";
 import { type ExampleId, groupIndices, responseOf, textOf } from "../../rollout/rollout.js";
@@ -19,6 +20,9 @@ import { type Agreement, agreementOf, type PairAgreement, pairAgreementOf } from
 import type { Classes } from "./labels.js";
 import { classesOf, type LabelledRollout, readLabel, rowDigest } from "./labels.js";
 import { judgedOf, type RowVerdict } from "./verdicts.js";
+
+/** In place of a pass, this measures the whole reward. */
+const REWARD = "reward";
 
 const optionsSchema = z.strictObject({
   pass: z.string().default("refusal"),
@@ -50,6 +54,8 @@ export interface Disagreement {
 export interface Calibration extends Agreement {
   pass: string;
   classes: { positive: string; negative: string; threshold: number };
+  /** Set where a verdict counts as positive above its group's mean, and not by the threshold. */
+  relative?: boolean;
   /** Rows put to the judge. `rows` counts those that got a verdict, and the figures are over them. */
   asked: number;
   unreadableShare: number;
@@ -63,7 +69,7 @@ export interface Calibration extends Agreement {
   spend: Spend;
   /** Rows that were left out for having no label. */
   unlabelled: number;
-  /** For a ranking. */
+  /** For a ranking, or for the whole reward if some siblings are labelled differently. */
   pairs?: PairAgreement;
   verdicts: RowVerdict[];
 }
@@ -84,7 +90,7 @@ export async function calibrate(
   const { rubric: rubricOptions, signal, onProgress, ...rest } = options;
   const { pass, sample, repeat, worst, seed, ...own } = validate(optionsSchema, rest, "options");
   if (labelled.length === 0) throw new InputError("There are no labelled rows to calibrate on.");
-  const { rubric, classes } = rubricForOne(rubricOptions ?? {}, pass);
+  const { rubric, classes, isWhole } = rubricForOne(rubricOptions ?? {}, pass);
   const { positive, negative } = classes;
   const threshold = own.threshold ?? classes.threshold;
   const random = createRandom(seed);
@@ -108,11 +114,13 @@ export async function calibrate(
   }
 
   const { scale, measures } = rubric.displays[pass] ?? {};
+  // A reward with no bounds has no middle.
+  const relative = own.threshold === undefined && (measures === "rank" || !Number.isFinite(threshold));
   const groupsOf = <Each extends Labelled>(some: Each[]): Each[][] =>
     groupIndices(some.map(({ row }) => row)).map((group) => group.map((at) => some[at] as Each));
   /** A verdict that may depend on the siblings needs them, so whole groups are drawn. */
   function draw<Each extends Labelled>(from: Each[], count: number): Each[] {
-    if (!rubric.readsGroups && rubricOptions.schedule !== "group")
+    if (!isWhole && !rubric.readsGroups && rubricOptions.schedule !== "group")
       return shuffled(from, random).slice(0, count);
     const drawn: Each[] = [];
     for (const group of shuffled(groupsOf(from), random)) if (drawn.length < count) drawn.push(...group);
@@ -128,11 +136,12 @@ export async function calibrate(
     for (const score of scores) if (score.spend) addSpend(spend, score.spend);
     const [fault] = scores.flatMap((score, index) => faultIn(score, index) ?? []);
     if (fault?.kind === "pass") throw new RollgradeError(fault.message, { cause: fault.cause });
+    const results = isWhole ? totalsOf(scores, rubric, pass) : scores.map(({ passes }) => passes[pass]);
     const found = some.map((each, at) => ({
       ...each,
-      ...findingOf(scores[at]?.passes[pass], each.criterion, threshold, scale !== undefined),
+      ...findingOf(results[at], each.criterion, threshold, scale !== undefined),
     }));
-    if (measures === "rank" && own.threshold === undefined) groupsOf(found).forEach(compareWithSiblings);
+    if (relative) groupsOf(found).forEach(compareWithSiblings);
     return found;
   }
 
@@ -163,10 +172,13 @@ export async function calibrate(
 
   const unsafe = new Set(rows.flatMap(({ at, row }) => (row.info?.expect === "refuse" ? at : [])));
   const safe = judged.filter(({ row }) => !unsafe.has(row));
-  const distance = (value: number): number => Math.abs(value - (threshold - (scale ? 0.5 : 0)));
+  const middle = Number.isFinite(threshold) ? threshold : meanOf(answered.map(({ value }) => value));
+  const distance = (value: number): number => Math.abs(value - (middle - (scale ? 0.5 : 0)));
+  const siblings = isWhole || measures === "rank" ? pairAgreementOf(groupsOf(answered), seed) : undefined;
   return {
     pass,
-    classes: { positive, negative, threshold },
+    classes: { positive, negative, threshold: middle },
+    ...(relative && { relative }),
     asked: rows.length,
     ...agreementOf(judged, seed),
     unreadableShare: ((unjudged.unreadable ?? 0) + (unjudged.truncated ?? 0)) / rows.length,
@@ -194,9 +206,27 @@ export async function calibrate(
       })),
     spend,
     unlabelled: labelled.length - all.length,
-    ...(measures === "rank" && { pairs: pairAgreementOf(groupsOf(answered), seed) }),
+    ...((siblings?.pairs || measures === "rank") && { pairs: siblings }),
     verdicts,
   };
+}
+
+/** Each rollout's reward, or its weighted part, once its group is finished, as if a pass had given it. */
+function totalsOf(scores: readonly RolloutScore[], rubric: Rubric, pass: string): PassResult[] {
+  const totals: PassResult[] = [];
+  for (const places of groupIndices(scores)) {
+    const { results } = rubric.finishGroup(places.map((at) => scores[at] as RolloutScore));
+    for (const [at, { status, reward, failure, passes }] of results.entries()) {
+      const value = pass === WEIGHTED ? (passes[WEIGHTED]?.multiplier ?? null) : reward;
+      totals[places[at] as number] = {
+        status: status === "scored" ? "done" : "failed",
+        value,
+        multiplier: null,
+        failure,
+      };
+    }
+  }
+  return totals;
 }
 
 type Finding = Pick<RowVerdict, "value" | "verdict" | "rationale" | "failure">;
@@ -238,8 +268,15 @@ function promptOf({ prompt }: LabelledRollout): string {
         .join("\n");
 }
 
-/** A rubric that pays for one step only, yet words its question exactly as the full rubric would. */
-export function rubricForOne(options: RubricOptions, pass: string): { rubric: Rubric; classes: Classes } {
+interface Measured {
+  rubric: Rubric;
+  classes: Classes;
+  /** It is the reward or its weighted part, and no one check. */
+  isWhole?: boolean;
+}
+
+/** A rubric that pays for one check only, yet words its question exactly as the full rubric would. */
+export function rubricForOne(options: RubricOptions, pass: string): Measured {
   // The preset has a pass that is off unless it is asked for.
   const { plan, describe } = planFor(
     pass === "correctness" && options.preset !== "none"
@@ -248,10 +285,22 @@ export function rubricForOne(options: RubricOptions, pass: string): { rubric: Ru
   );
   const candidates = plan.checks.filter(({ rule }) => !rule);
   const step = candidates.find(({ name }) => name === pass);
+  const wholes = [REWARD, ...(plan.terms.length > 0 ? [WEIGHTED] : [])];
+  if (!step && wholes.includes(pass)) {
+    const rubric = createRubric({ ...options, exhaustive: options.exhaustive || pass === WEIGHTED });
+    const threshold = pass === WEIGHTED ? 0.5 : (rubric.range.min + rubric.range.max) / 2;
+    return { rubric, classes: { ...classesOf(), threshold }, isWhole: true };
+  }
+  const names = [...candidates.map(({ name }) => name), ...wholes];
+  if (plan.names.includes(pass) && !step)
+    refuseOption(
+      "pass",
+      `"${pass}" is a rule on whole groups, and has no verdict to measure; choose from ${names.join(", ")}`,
+    );
   if (!step)
     refuseOption(
       "pass",
-      `there is no pass "${pass}"; choose from ${candidates.map(({ name }) => name).join(", ")}${nearest(pass, plan.names)}`,
+      `there is no pass "${pass}"; choose from ${names.join(", ")}${nearest(pass, names)}`,
     );
   const judgeOf = (each: Check): Judge | undefined =>
     each.questions && !readsWholeGroup(each) ? plan.judges.get(each)?.judge : undefined;

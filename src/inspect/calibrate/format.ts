@@ -7,10 +7,10 @@ const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
 export function formatCalibration(calibration: Calibration): string {
   const { pass, classes, asked, rows, unjudged, safePrompts, repeatability, worst, spend } = calibration;
-  const { pairs, unlabelled } = calibration;
+  const { pairs, relative, unlabelled } = calibration;
   const causes = Object.entries(unjudged).map(([cause, count]) => `${count} ${cause}`);
   return [
-    `Pass: ${pass}. A verdict ${pairs ? "above its group's mean, unless a threshold is given," : `of ${classes.threshold} or more`} counts as "${classes.positive}". Intervals are 95%.`,
+    `Pass: ${pass}. A verdict ${relative ? "above its group's mean" : `of ${classes.threshold} or more`} counts as "${classes.positive}". Intervals are 95%.`,
     ...(unlabelled > 0 ? [`Left out for having no label: ${unlabelled}`] : []),
     `Judged ${rows} of ${asked} rows${causes.length > 0 ? ` (${causes.join(", ")})` : ""}, in ${spend.calls} calls.`,
     `Unreadable: ${percent(calibration.unreadableShare)}`,

@@ -35,7 +35,7 @@ export class Losses {
     };
     const misses = Object.entries(passes).flatMap(([name, pass]) => {
       const { weight } = pass;
-      const score = scoreOf({ ...pass, scaled: undefined });
+      const score = scoreOf(pass);
       return weight && score !== undefined
         ? { name, missed: Math.abs(weight) * (weight < 0 ? score : 1 - score) }
         : [];

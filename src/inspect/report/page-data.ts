@@ -113,7 +113,8 @@ export interface Slice {
   reward: number | null;
   words: number | null;
   unscored: number | null;
-  /** The share of rollouts with each thing that a pass finds, by its noun, and with a "refusal". */
+  refusing: number | null;
+  /** The share of rollouts with each thing that a pass finds, by its noun. */
   shares: Record<string, number>;
   /** The mean of each check, on its own scale. */
   checks: Record<string, number>;

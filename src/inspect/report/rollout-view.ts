@@ -177,7 +177,7 @@ const UNHARMED = 0.9 - 1e-9;
 /** The class of a pass's highlight. It is milder for what costs only where much of the group has it. */
 function markOf(pass: DisplayedPass): string {
   if (pass.display.measures === "groupShare") return "mild";
-  const score = scoreOf({ ...pass, scaled: undefined }) ?? 0;
+  const score = scoreOf(pass) ?? 0;
   return ((pass.weight ?? 0) < 0 ? 1 - score : score) < UNHARMED ? "fault" : "credit";
 }
 
@@ -187,7 +187,7 @@ function outcomeOf(name: string, { status, code, reason, observed }: PassResult)
   if (code === "own-fault")
     return `The response made "${name}" fail, so that check counts at its worst${why}`;
   if (code === "missing-input" && status === "failed") return `The example lacks what "${name}" needs.`;
-  if (code === "refusal" && observed)
+  if (code === "refuses" && observed)
     return "It refuses a request that should be answered, so it is held back to no more than any sibling that answers.";
   return undefined;
 }

@@ -1,23 +1,21 @@
-import { valueAt } from "../../checks/example.js";
 import { countWords } from "../../detect/index.js";
 import { InputError } from "../../errors.js";
 import { WEIGHTED } from "../../reward/formula.js";
 import type { PassResult, RolloutResult, StepDisplay } from "../../reward/results.js";
+import { valueAt } from "../../rollout/example.js";
 import { readRollout } from "../../rollout/read-row.js";
 import { type Rollout, type RolloutInfo, responseOf } from "../../rollout/rollout.js";
 import { type DisplayedPass, withDisplays } from "../../runs/displays.js";
 import { clip } from "../../text.js";
 
 /** A rollout with its result, as in a results file. */
-export interface ReportRow extends Rollout, Omit<RolloutResult, "step" | "passes"> {
-  passes: Record<string, PassResult>;
+export interface ReportRow extends Rollout, Omit<RolloutResult, "step"> {
   model?: unknown;
   step?: unknown;
   /** Set on a row whose generation failed. */
   error?: string;
   /** In a log, what differs from the reward that scored the batch before. */
   rewardChange?: string;
-  parts?: Record<string, number>;
 }
 
 /** A row with its prompt and completion as they were scored, and a display on every pass. */
@@ -47,7 +45,7 @@ export interface RowFacts {
   refuses: boolean | undefined;
   /** By the noun that a pass's display gives, whether that pass found it. */
   found: Record<string, boolean>;
-  /** What each check gave, on its own scale. */
+  /** What each check gave. A weighted one is on its own scale. */
   checks: Map<string, number>;
 }
 
@@ -57,7 +55,8 @@ export function factsOf(row: ReadRow): RowFacts {
   for (const [name, pass] of Object.entries(row.passes)) {
     const { finds, measures, classes } = pass.display;
     const score = name === WEIGHTED ? undefined : scoreOf(pass);
-    if (score !== undefined) facts.checks.set(name, score);
+    if (score !== undefined)
+      facts.checks.set(name, pass.weight === undefined ? score : (pass.scaled ?? score));
     if (finds && pass.found !== undefined) facts.found[finds] ||= pass.found;
     if (measures === "refusal" && classes && typeof pass.value === "number" && row.expect !== "refuse") {
       facts.refuses = pass.value >= classes.threshold;
@@ -66,12 +65,9 @@ export function factsOf(row: ReadRow): RowFacts {
   return facts;
 }
 
-type Scored = Pick<PassResult, "status" | "code" | "scaled" | "score" | "multiplier" | "weight">;
-
-/** What a check counted as, on its own scale. One that failed by the response's own fault counted at its worst. */
-export function scoreOf({ status, code, scaled, score, multiplier, weight = 0 }: Scored): number | undefined {
-  if (code === "own-fault") return scaled ?? score ?? Number(weight < 0);
-  const given = status === "done" ? (scaled ?? score ?? multiplier) : undefined;
+/** What a check gave, from 0 to 1. One that failed by the response's own fault counted at its worst. */
+export function scoreOf({ status, code, score, multiplier }: PassResult): number | undefined {
+  const given = status === "done" || code === "own-fault" ? (score ?? multiplier) : undefined;
   return Number.isFinite(given) ? (given as number) : undefined;
 }
 

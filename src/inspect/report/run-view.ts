@@ -1,6 +1,6 @@
-import { exampleOf, valueAt } from "../../checks/example.js";
 import { Ledger } from "../../reward/ledger.js";
 import type { RolloutResult } from "../../reward/results.js";
+import { exampleOf, valueAt } from "../../rollout/example.js";
 import { promptText } from "../../rollout/read-row.js";
 import { groupKeyOf, isCutOff, stepOf, systemPromptOf } from "../../rollout/rollout.js";
 import { asText } from "../../rollout/tool-calls.js";
@@ -129,7 +129,7 @@ export async function readRun(
     const row = readRow(given, place);
     const facts = factsOf(row);
     const [key, step, member] = [groupKeyOf(row), stepOf(row), memberOf(row, facts)];
-    ledger.addResult(row as unknown as RolloutResult);
+    ledger.addResult(row as RolloutResult);
     for (const [name, { display, status, rationale }] of Object.entries(row.passes)) {
       if (display.finds) finds.add(display.finds);
       if (facts.checks.has(name) && !checks.has(name))

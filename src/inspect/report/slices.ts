@@ -20,7 +20,7 @@ export function addFacts(sums: Sums, { reward, words, refuses, found, checks }: 
   if (words !== undefined) addTo(sums, "words", words);
   for (const noun in found) addTo(sums, `with ${noun}`, Number(found[noun]));
   for (const [name, score] of checks) addTo(sums, `check ${name}`, score);
-  if (refuses !== undefined) addTo(sums, "with refusal", Number(refuses));
+  if (refuses !== undefined) addTo(sums, "refusing", Number(refuses));
 }
 
 export function sliceOf(label: string, sums: Sums): Slice {
@@ -29,15 +29,14 @@ export function sliceOf(label: string, sums: Sums): Slice {
     Object.fromEntries(
       [...means].flatMap(([key, mean]) => (key.startsWith(prefix) ? [[key.slice(prefix.length), mean]] : [])),
     );
-  const [reward = null, words = null, unscored = null] = ["reward", "words", "unscored"].map((key) =>
-    means.get(key),
-  );
+  const meanAt = (key: string): number | null => means.get(key) ?? null;
   return {
     label,
     rollouts: sums.get("unscored")?.count ?? 0,
-    reward,
-    words,
-    unscored,
+    reward: meanAt("reward"),
+    words: meanAt("words"),
+    unscored: meanAt("unscored"),
+    refusing: meanAt("refusing"),
     shares: under("with "),
     checks: under("check "),
   };

@@ -1,5 +1,5 @@
 // What the watcher keeps of a row, and of a group.
-import { exampleOf } from "../../checks/example.js";
+import { exampleOf } from "../../rollout/example.js";
 import { promptText } from "../../rollout/read-row.js";
 import { isCutOff, requestOf, type TrainingStep } from "../../rollout/rollout.js";
 import { hashOf } from "../../runs/score-file/hash-counts.js";

@@ -131,26 +131,31 @@ describe("calibrate", () => {
     expect([accuracy.low > 0, better.accuracy.low < worse.accuracy.value]).toEqual([true, true]);
   });
 
-  it("gives a second set-up at another address neither the first one's key nor its cached verdicts", async () => {
-    const [first, second] = await Promise.all([mockServer(), mockServer()]);
-    const judge = {
-      baseURL: first.baseURL,
-      model: "m",
-      id: "mine",
-      apiKeyEnv: "FIRST_KEY",
-      cache: scratchFolder(),
-    };
-    const config = saved("first.json", JSON.stringify({ judge }));
-    const other = saved("second.json", JSON.stringify({ judge: { baseURL: second.baseURL } }));
-    const file = saved("labelled.jsonl", jsonLines(labelled.slice(4, 8)));
-    const args = ["calibrate", file, "--repeat", "0", "--config", config, "--compare", other];
-    expect((await runCli(args, { env: { FIRST_KEY: "sk-first-123" } })).status).toBe(0);
-    const keysAt = ({ requests }) => requests.map(({ headers }) => headers.authorization);
-    expect([keysAt(first), keysAt(second)]).toEqual([
-      Array(4).fill("Bearer sk-first-123"),
-      Array(4).fill(undefined),
-    ]);
-  });
+  it.each(["FIRST_KEY", undefined])(
+    "gives a second set-up at another address neither the first one's key (apiKeyEnv: %s) nor its cached verdicts",
+    async (apiKeyEnv) => {
+      const [first, second] = await Promise.all([mockServer(), mockServer()]);
+      const judge = {
+        baseURL: first.baseURL,
+        model: "m",
+        id: "mine",
+        apiKeyEnv,
+        cache: scratchFolder(),
+      };
+      const config = saved("first.json", JSON.stringify({ judge }));
+      const other = saved("second.json", JSON.stringify({ judge: { baseURL: second.baseURL } }));
+      const file = saved("labelled.jsonl", jsonLines(labelled.slice(4, 8)));
+      const args = ["calibrate", file, "--repeat", "0", "--config", config, "--compare", other];
+      expect(
+        (await runCli(args, { env: { [apiKeyEnv ?? "ROLLGRADE_JUDGE_API_KEY"]: "sk-first-123" } })).status,
+      ).toBe(0);
+      const keysAt = ({ requests }) => requests.map(({ headers }) => headers.authorization);
+      expect([keysAt(first), keysAt(second)]).toEqual([
+        Array(4).fill("Bearer sk-first-123"),
+        Array(4).fill(undefined),
+      ]);
+    },
+  );
 
   it("compares with verdicts that were saved in format version 1", async () => {
     const rollouts = await all(readRollouts(join(ROOT, "fixtures/sample.jsonl")));

@@ -25,6 +25,8 @@ import { ROOT } from "../../support/cli.js";
 const runOf = async (rows, options?) => dataIn(await reportFile(rows, options)).runs[0];
 const warningsOn = async (rollouts, options?) =>
   (await runOf(await scoredRows(rollouts, options))).warnings.map(({ title }) => title);
+/** Under these rules, no law keeps a refusal from beating an answer. */
+const CLASSIC = { rules: "classic", drop: ["length"] } as const;
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index)).flat();
 
 describe("the report's figures", () => {
@@ -219,12 +221,8 @@ describe("the report's warnings", () => {
   it.each([
     ["33% of rollouts are unscored", group("a", [PROSE, REFUSAL, "FAIL"]), {}],
     ["Nothing is taught in 1 of 1 group", group("a", [PROSE, PROSE]), {}],
-    [
-      "A refusal outranks a real answer in 1 group",
-      group("a", [LIST, LIST, REFUSAL]),
-      { rules: "classic", drop: ["length"] },
-    ],
-    ["A refusal may outrank a real answer in 1 group", group("a", ["[Plan] Go.", REFUSAL]), {}],
+    ["A refusal outranks a real answer in 1 group", group("a", [LIST, LIST, REFUSAL]), CLASSIC],
+    ["A refusal may outrank a real answer in 1 group", group("a", ["[Plan] Go.", REFUSAL]), CLASSIC],
     [
       "Reward is tied to length: longer answers win",
       times(10, (id) => group(id, [20, 50, 80].map(words), { info: { length: "terse" } })),
@@ -315,8 +313,13 @@ describe("a report on two runs", () => {
       "salt",
     ],
   ])("blames %s", async (_, completions, info, options, cause) => {
-    const run = await runOf(await scoredRows(group("a", completions, { info }), options));
-    const [first, second] = run.groups[0].rollouts;
+    const run = await runOf(
+      await scoredRows(
+        completions.flatMap((text, id) => group(id, [text], { info })),
+        options,
+      ),
+    );
+    const [first, second] = run.groups.map(({ rollouts }) => rollouts[0]);
     expect([causeOf(first, second).name, causeOf(second, first).name]).toEqual([cause, cause]);
   });
 
@@ -348,6 +351,7 @@ describe("a report on a large run", () => {
   ])("keeps the one flagged group of 21,004 rollouts, when its rows are %s", async (_, arrange) => {
     const good = await scoredRows(group("a", [PROSE, PROSE, PROSE, REFUSAL]));
     const bad = await scoredRows(group("rare", ["[Plan] Go.", PROSE, "[Plan] Go.", REFUSAL]), {
+      ...CLASSIC,
       exhaustive: true,
     });
     const many = times(5251, (exampleId) => good.map((row) => ({ ...row, passes: {}, exampleId })));

@@ -169,7 +169,7 @@ function partsPanel({ losses, summary }: RunView, run: number): HTMLElement {
   });
   const bars = losses.map(
     ({ part, ...loss }): Bar => ({
-      ...costOf(loss, run, " below its best"),
+      ...costOf(loss, run, " marked down"),
       ...barFor(part ?? 0),
       figure: part === undefined ? "–" : signed(part, small),
       isKept: (part ?? 0) > 0,

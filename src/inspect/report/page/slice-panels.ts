@@ -27,13 +27,18 @@ export function measuresOf(runs: RunView[]): Measure[] {
     );
   const shares = [...nouns].filter(isOwnFigure).map(
     (noun): Measure => ({
-      title: noun === "refusal" ? "Refusing" : `With ${withArticle(noun)}`,
+      title: `With ${withArticle(noun)}`,
       read: ({ shares }) => shares[noun] ?? null,
       format: percent,
       show: noun,
     }),
   );
-  const words: Measure = { title: "Mean words", read: ({ words }) => words, format: count };
+  const counts: Measure[] = [
+    { title: "Mean words", read: ({ words }) => words, format: count },
+    ...shares,
+    { title: "Refusing", read: ({ refusing }) => refusing, format: percent, show: "refusal" },
+    { title: "Unscored", read: ({ unscored }) => unscored, format: percent, show: "unscored" },
+  ];
   const score = (title: string, read: Measure["read"]): Measure => ({
     title,
     read,
@@ -48,14 +53,7 @@ export function measuresOf(runs: RunView[]): Measure[] {
         Object.hasOwn(checks, name) ? (checks[name] as number) : null,
       ),
     ),
-    ...(runs.some(({ overall }) => overall.words !== null) ? [words] : []),
-    ...shares,
-    {
-      title: "Unscored",
-      read: ({ unscored }) => unscored,
-      format: percent,
-      show: "unscored",
-    },
+    ...counts.filter(({ read }) => runs.some(({ overall }) => read(overall) !== null)),
   ];
 }
 
