@@ -23,9 +23,8 @@ export function difficultyOf(solved: Iterable<boolean | undefined>): Difficulty 
 /** From 0 to 1. A sum is in the user's own units, but its multipliers still give its place in its range. */
 function placeOfReward({ status, reward, passes }: Result): number | undefined {
   if (status !== "scored" || reward === null) return undefined;
-  const all = Object.values(passes);
-  if (!all.some(({ weight }) => weight)) return reward;
-  return all.reduce((product, { multiplier }) => product * (multiplier ?? 1), 1);
+  if (!passes.weighted) return reward;
+  return Object.values(passes).reduce((product, { multiplier }) => product * (multiplier ?? 1), 1);
 }
 
 function placeOfCheck(pass: PassResult | undefined): number | undefined {

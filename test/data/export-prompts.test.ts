@@ -58,6 +58,15 @@ it("goes by the reward, though a wrong answer earns a little and a right one not
   expect(await kinds(await resultsOf([right, stop]))).toEqual(EACH_ITS_OWN);
 });
 
+it.each([
+  [-1, 1],
+  [1, 5],
+  [-10, -2],
+])("goes by a sum from %d to %d", async (min, max) => {
+  const rows = await resultsOf([{ ...right, scale: { min, max }, weight: 1 }], { combine: "sum" });
+  expect(await kinds(rows)).toEqual(EACH_ITS_OWN);
+});
+
 it("goes by one check, whose best score is 0 under a negative weight", async () => {
   const rows = await resultsOf([
     { ...right, pattern: "[578]", weight: -1 },
