@@ -1,10 +1,9 @@
-import { z } from "zod";
 import { callModel, warner } from "../model/call-model.js";
 import { type OpenaiModel, type OpenaiModelOptions, openaiModel, withMerging } from "../model/index.js";
 import { openaiModelOptionsSchema } from "../model/openai/options.js";
 import type { ChatModel, ChatReply, ChatRequest, OutputFormat } from "../model/types.js";
 import { cachedAs } from "../model/wrappers/cache.js";
-import { under, validate } from "../validate.js";
+import { validate } from "../validate.js";
 import { type BlameContext, withBlame } from "./blame.js";
 import {
   type JudgeSettings,
@@ -198,18 +197,3 @@ export function splitJudgeOptions(options: OpenaiJudgeOptions): [ModelJudgeOptio
 }
 
 export const openaiJudgeOptionsShape = { ...openaiModelOptionsSchema.shape, ...judgeOptionsShape };
-const namesSchema = z.strictObject(
-  Object.fromEntries(Object.keys(openaiJudgeOptionsShape).map((name) => [name, z.unknown().optional()])),
-);
-
-/** A judge, or the options of `openaiJudge`, as a reward file gives them. */
-export type JudgeOrOptions = Judge | OpenaiJudgeOptions;
-
-export function toJudge(given: JudgeOrOptions, field: string): Judge {
-  if ("ask" in given) return given;
-  return under(field, () => {
-    // Unknown names first: a mistyped one also leaves the right one missing.
-    validate(namesSchema, given, "");
-    return openaiJudge(given);
-  });
-}
