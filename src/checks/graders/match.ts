@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { withPlainBlanks } from "../../detect/invisible.js";
-import { isRecord, tryParseJson } from "../../json.js";
 import { defineCheck, type Finding, missing } from "../../reward/check-type.js";
 import { fieldError } from "../../rollout/columns.js";
 import { isMissing, valueAt } from "../../rollout/example.js";
+import { isReference, referenceInCell } from "../../rollout/reference.js";
 import { lastMarkIn } from "./answer/statements.js";
 import { cited } from "./grader.js";
 import { splitWords } from "./words.js";
@@ -40,16 +40,13 @@ function wordsOf(text: string): string[] {
   );
 }
 
-function aliasesIn(given: unknown, field: string): string[] {
-  if (isMissing(given)) return [];
-  if (Array.isArray(given)) return given.flatMap((each) => aliasesIn(each, field));
-  if (isRecord(given)) {
-    if ("target" in given) return aliasesIn(given.target, field);
+function aliasesIn(cell: unknown, field: string): string[] {
+  const given = referenceInCell(cell);
+  if (isMissing(given) || given === "[]") return [];
+  if (!isReference(given)) {
     throw fieldError(field, "expected text, a list of texts that are all right, or { target: [...] }");
   }
-  // A table holds a list as JSON text.
-  const held = /^\s*(?:\[\s*["\]]|\{\s*"target")/.test(String(given)) && tryParseJson(String(given));
-  return held ? aliasesIn(held, field) : [String(given)];
+  return [Object(given).target ?? given].flat().flatMap((each) => (isMissing(each) ? [] : String(each)));
 }
 
 function f1Of(words: readonly string[], wanted: readonly string[]): number {

@@ -15,6 +15,7 @@ describe("the match check", () => {
     ["Christiania", ["Oslo", "Christiania"]],
     ["Christiania", { target: ["Oslo", "Christiania"] }],
     ["Christiania", '["Oslo", "Christiania"]'],
+    ["Christiania", "['Oslo', 'Christiania']"],
     ["1,000", 1000],
     ["A.", "A"],
   ])("takes %j for %j", async (answer, reference) => {

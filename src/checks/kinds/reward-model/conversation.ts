@@ -43,12 +43,14 @@ export interface ChatTemplate {
   render(messages: PlainMessage[]): string;
 }
 
+const textIn = (path: string): string => new TextDecoder().decode(readFileSync(path));
+
 /** The template in a model's folder, as Transformers saves it. */
 export function chatTemplateIn(folder: string, field: string): ChatTemplate {
   try {
-    const config = JSON.parse(readFileSync(join(folder, "tokenizer_config.json"), "utf8"));
+    const config = JSON.parse(textIn(join(folder, "tokenizer_config.json")));
     const file = join(folder, "chat_template.jinja");
-    const given = existsSync(file) ? readFileSync(file, "utf8") : config.chat_template;
+    const given = existsSync(file) ? textIn(file) : config.chat_template;
     const source = Array.isArray(given) ? given.find(({ name }) => name === "default")?.template : given;
     if (typeof source !== "string") throw new Error("it has no chat template");
     const template: Template = new (createRequire(import.meta.url)("@huggingface/jinja").Template)(source);
