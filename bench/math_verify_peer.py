@@ -9,7 +9,7 @@ from math_verify import parse, verify
 
 def is_right(row: dict[str, str]) -> bool:
     reference = str(row["reference"])
-    gold = parse(reference if "$" in reference else f"${reference}$")
+    gold = parse(reference if "$" in reference.replace("\\$", "") else f"${reference}$")
     return bool(verify(gold, parse(row["response"])))
 
 

@@ -218,12 +218,12 @@ class FinalSearch {
     const { start, end, kind } = statement;
     const rest = text.slice(start);
     const movesOn = rest.search(MOVES_ON);
-    const isWords = hasWords(readValue(this.#offers(statement)[0]?.value ?? "", this.#problem).value);
+    const isWords = () => hasWords(readValue(this.#offers(statement)[0]?.value ?? "", this.#problem).value);
     const offers: Offer[] = [];
     const add = (from: number, words: string): void => {
       const place: Statement = { kind: "label", text: words, start: from, end: from + words.length };
       const stated = this.#stated(place);
-      const isValue = stated.isDirect && (!stated.isWords || (isWords && !REMARK.test(words)));
+      const isValue = stated.isDirect && (!stated.isWords || (isWords() && !REMARK.test(words)));
       if (isValue) offers.push(...this.#offers(place));
     };
     const found = [...rest.matchAll(HEDGE)].filter(({ 0: hedge, index }) => {

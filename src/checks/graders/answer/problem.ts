@@ -61,6 +61,14 @@ function optionsIn(text: string): Map<string, string> {
   );
 }
 
+function variablesIn(text: string): Set<string> {
+  const maths = Array.from(text.matchAll(MATHS), ([, a, b]) => a ?? b ?? "")
+    .map((each) => each.replace(/\\(?:text|mathrm|mbox) ?\{[^{}]*\}|\\[a-zA-Z]+/g, " "))
+    .filter((each) => !/[a-z]{4}/.test(each));
+  const typed = text.match(/(?<![a-z\\])[a-z](?= ?[-+=^<>] ?[\w(]\b)|(?<=[+=<>] ?\d*)[a-z]\b/gi) ?? [];
+  return new Set([...maths, ...typed].join("").match(/[a-z]/gi));
+}
+
 function isInLowestTerms(tree: Tree): boolean {
   return isFraction(tree) && tree[2] !== "1" && attempt(() => gcd(BigInt(tree[1]), BigInt(tree[2]))) === 1n;
 }
@@ -108,8 +116,7 @@ function isAsFarAs(answer: Tree, reference: Tree): boolean {
 
 export class Problem implements Conventions {
   readonly text: string;
-  readonly variables: ReadonlySet<string>;
-  readonly hasRatios: boolean;
+  #variables?: Set<string>;
   #options?: Map<string, string>;
   #written?: string[];
   #spellings?: Set<string>;
@@ -117,12 +124,15 @@ export class Problem implements Conventions {
 
   constructor(request: string) {
     this.text = request.slice(-LONGEST_READ);
-    const maths = Array.from(this.text.matchAll(MATHS), ([, a, b]) => a ?? b ?? "")
-      .map((each) => each.replace(/\\(?:text|mathrm|mbox) ?\{[^{}]*\}|\\[a-zA-Z]+/g, " "))
-      .filter((each) => !/[a-z]{4}/.test(each));
-    const typed = this.text.match(/(?<![a-z\\])[a-z](?= ?[-+=^<>] ?[\w(]\b)|(?<=[+=<>] ?\d*)[a-z]\b/gi) ?? [];
-    this.variables = new Set([...maths, ...typed].join("").match(/[a-z]/gi));
-    this.hasRatios = /\bratio|\bodds\b|比/i.test(this.text);
+  }
+
+  get variables(): ReadonlySet<string> {
+    this.#variables ??= variablesIn(this.text);
+    return this.#variables;
+  }
+
+  get hasRatios(): boolean {
+    return /\bratio|\bodds\b|比/i.test(this.text);
   }
 
   /** No problem at all, for comparing two things of which neither is the reference. */

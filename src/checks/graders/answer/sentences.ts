@@ -170,6 +170,7 @@ function wordsStated(text: string, { kind, text: source }: Statement, problem: P
 
 export function statedIn(statement: Statement, problem: Problem): Stated {
   const { kind } = statement;
+  if (/^\d+$/.test(statement.text)) return { values: [statement.text], isDirect: true, isAlone: true };
   const text = standardNotation(
     statement.text.replace(/^(?:[-*•]|#{1,4}) (?=\S)/, kind === "label" ? "$&" : ""),
   )

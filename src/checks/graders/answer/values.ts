@@ -374,7 +374,11 @@ export interface Conventions {
   hasRatios: boolean;
 }
 
-export function readValue(source: string, { variables, hasRatios }: Conventions): Reading {
+export function readValue(source: string, conventions: Conventions): Reading {
+  // Most answers are whole numbers, and need none of what follows.
+  if (/^\d+$/.test(source))
+    return { value: formula(source, source), spelling: source, parameters: new Map() };
+  const { variables, hasRatios } = conventions;
   const written = standardNotation(source)
     .replace(/[ .,;。]+$|(?<=\p{L}{2})!$|\.(?=[)\]]$)/gu, "")
     .replace(/^["“](.*)["”]$/, "$1")
