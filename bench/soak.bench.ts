@@ -2,7 +2,7 @@ import { getEventListeners } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { createRubric, openaiJudge } from "../src/index.js";
-import { distinctRollouts, startFaultyJudge, truthOf } from "../test/model/faulty-judge.js";
+import { distinctRollouts, isRight, startFaultyJudge } from "../test/model/faulty-judge.js";
 import { soakReplicas } from "../test/model/faulty-replicas.js";
 import type { Figure } from "./measure.js";
 
@@ -42,10 +42,10 @@ async function* manyBatches(): AsyncIterable<Figure> {
   let [wrong, unscored] = [0, 0];
   try {
     for (let from = 0; from < BATCH * BATCHES; from += BATCH) {
-      const { rewards } = await rubric.score(distinctRollouts(from, BATCH), { signal });
-      for (const [offset, reward] of rewards.entries()) {
-        if (reward === null) unscored++;
-        else if (!(Math.abs(reward - truthOf(from + offset).reward) < 1e-12)) wrong++;
+      const { results } = await rubric.score(distinctRollouts(from, BATCH), { signal });
+      for (const [offset, result] of results.entries()) {
+        if (result.status === "unscored") unscored++;
+        if (!isRight(result, from + offset)) wrong++;
       }
       sizes.push(liveBytes());
     }

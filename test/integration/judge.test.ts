@@ -48,10 +48,11 @@ describe("a real llama.cpp judge", () => {
     expect([second.rewards, second.summary.judge.calls, second.prefilled]).toEqual([first.rewards, 0, 0]);
   });
 
-  it("leaves a response that overflows its context unscored, and says so", async () => {
+  it("gives a response that overflows its context the worst verdicts, and says so", async () => {
     const judge = openaiJudge({ baseURL: server.baseURL, model: server.model });
     const { results } = await createRubric({ judge }).score([rollout(`${PROSE} `.repeat(600))]);
-    expect(results[0]).toMatchObject({ reward: null, failure: "context-overflow" });
+    expect(results[0]).toMatchObject({ status: "scored", failure: "context-overflow" });
+    expect(results[0].reward).toBeLessThan(0.011);
   });
 
   it("is held by a grammar to the replies of a group call, a checklist and a ranking", async () => {

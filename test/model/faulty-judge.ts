@@ -1,3 +1,4 @@
+import type { RolloutResult } from "../../src/index.js";
 import { createRandom } from "../../src/random.js";
 import { TRANSIENT_FAULTS } from "../../src/testing/mock-faults.js";
 import { type MockReply, startMockServer } from "../../src/testing/mock-server.js";
@@ -8,9 +9,17 @@ const PROMPT_FAULTS = TRANSIENT_FAULTS.filter((fault) => !fault.startsWith("stal
 /** What a sound judge says of rollout `index`, and the reward that follows from the documented formula. */
 export function truthOf(index: number) {
   const adherence = index % 11 === 0 ? 0 : 1;
-  const refusal = 1 + (index % 9);
+  // From 7 on, a reward would depend on its siblings'.
+  const refusal = 1 + (index % 6);
   const coherency = index % 7 === 0 ? 0 : 1;
   return { adherence, refusal, coherency, reward: adherence * (1 - refusal / 10) * (coherency ? 1 : 0.1) };
+}
+
+/** An unscored rollout may have a bound, which must lie between its true reward and its siblings' mean. */
+export function isRight({ status, reward, advantage }: RolloutResult, index: number): boolean {
+  if (reward === null) return advantage === 0;
+  const excess = reward - truthOf(index).reward;
+  return Math.abs(excess) < 1e-12 || (status === "unscored" && excess * advantage < 0);
 }
 
 export function distinctRollouts(from: number, count: number) {

@@ -4,7 +4,7 @@ import { createRandom } from "../../src/random.js";
 import { errorReply } from "../../src/testing/mock-faults.js";
 import type { MockRequest } from "../../src/testing/mock-replies.js";
 import { type MockReply, startMockServer } from "../../src/testing/mock-server.js";
-import { distinctRollouts, parcelIn, passingFaults, truthOf, verdictsOn } from "./faulty-judge.js";
+import { distinctRollouts, isRight, parcelIn, passingFaults, verdictsOn } from "./faulty-judge.js";
 
 /** What the bad replica answers to everything, turn by turn. */
 const BAD: MockReply[] = [
@@ -68,18 +68,15 @@ export async function soakReplicas(count: number, callsPerTurn: number) {
     .score(rollouts)
     .finally(() => Promise.all(servers.map((server) => server.close())));
 
-  const isRight = ({ status, reward }: RolloutResult, index: number): boolean => {
-    if (status === "scored") return Math.abs((reward as number) - truthOf(index).reward) < 1e-12;
-    const group = results.slice(index & ~3, (index & ~3) + 4);
-    const lowest = Math.min(
-      ...group.flatMap((each) => (each.status === "scored" ? (each.reward as number) : [])),
-    );
+  /** Only a guilty rollout is charged. With adherence at its worst, it is worth 0. */
+  const isFair = (result: RolloutResult, index: number): boolean => {
     const guilt = guiltOf(index);
-    return reward === (guilt && guilt !== "rejected" ? lowest : null);
+    if (guilt && guilt !== "rejected") return result.reward === 0 && result.failure === guilt;
+    return isRight(result, index) && !(result.status === "scored" && result.failure);
   };
   return {
     rollouts: count,
-    wrong: results.filter((result, index) => !isRight(result, index)).length,
+    wrong: results.filter((result, index) => !isFair(result, index)).length,
     unscored: results.filter(({ status }) => status === "unscored").length,
     guilty: results.filter((_, index) => guiltOf(index)).length,
     calls,

@@ -55,9 +55,10 @@ describe("a fault that repeats for one rollout while others pass", () => {
     [{ fault: "content-filter" }, "content-filter", /content filter/],
     [choice({ finish_reason: "content_filter: PROHIBITED_CONTENT" }), "content-filter", /PROHIBITED/],
     [{ content: null, refusal: "I will not grade this." }, "content-filter", /refusal.*will not grade/],
-  ])("ranks it last if its text is to blame: %j", async (reply, failure, reason) => {
+  ])("counts the check at its worst if its text is to blame: %j", async (reply, failure, reason) => {
     const { results, advantages } = await scored(onOdd(reply));
-    expect(results[0]).toMatchObject({ status: "unscored", failure, reward: 0.7, advantage: advantages[1] });
+    expect(results[0]).toMatchObject({ status: "scored", failure, reward: expect.closeTo(0.1) });
+    expect(advantages[0]).toBeLessThan(advantages[1]);
     expect(results[0].reason).toMatch(reason);
   });
 
@@ -77,7 +78,7 @@ describe("a fault that repeats for one rollout while others pass", () => {
     );
     expect([rewards, advantages]).toEqual([
       [-1, 0.9, 0.9],
-      [expect.closeTo(-1.155, 2), 0, 0],
+      [-1.155, 0.577, 0.577].map((each) => expect.closeTo(each, 2)),
     ]);
     expect([groups[0].teachesNothing, rubric.describe().ownFaultReward]).toEqual([false, -1]);
     expect((await setUp(sound)).rubric.describe()).not.toHaveProperty("ownFaultReward");
@@ -96,10 +97,9 @@ describe("a fault that repeats for one rollout while others pass", () => {
     const file = join(scratchFolder(), "judge.jsonl");
     const rewardsWith = async (model) =>
       (await createRubric({ judge: modelJudge(model), drop: ["coherency"] }).score(GROUP)).rewards;
-    expect(await rewardsWith(withRecording(openaiModel({ baseURL, model: "m" }), file))).toEqual([
-      0.7, 0.7, 0.9,
-    ]);
-    expect(await rewardsWith(replayModel(file))).toEqual([0.7, 0.7, 0.9]);
+    const rewards = [expect.closeTo(0.1), 0.7, 0.9];
+    expect(await rewardsWith(withRecording(openaiModel({ baseURL, model: "m" }), file))).toEqual(rewards);
+    expect(await rewardsWith(replayModel(file))).toEqual(rewards);
   });
 });
 
@@ -165,7 +165,7 @@ describe("a fault in what one example asks stops no job", () => {
   it("where its checklist needs too long a reply", async () => {
     const reply = ({ body }) => (body.max_tokens > 4096 ? { fault: "context-overflow" } : undefined);
     const criteria = Array.from({ length: 60 }, (_, at) => `Says ${at}.`);
-    expect((await judged(criteria, reply)).rewards).toEqual([1, null]);
+    expect((await judged(criteria, reply)).rewards).toEqual([1, 0]);
   });
 });
 
