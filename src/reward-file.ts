@@ -1,9 +1,9 @@
 // Reads a reward file: the options of createRubric as YAML, as JSON, or as a module's default export.
-import { readFile } from "node:fs/promises";
 import { isAbsolute, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { createRubric, type RubricOptions } from "./create-rubric.js";
 import { InputError, messageOf } from "./errors.js";
+import { readTextFile } from "./file-io.js";
 import { isRecord, tryParseJson } from "./json.js";
 import type { Rubric } from "./reward/rubric.js";
 
@@ -23,7 +23,7 @@ export async function readRewardFile(path: string): Promise<RewardFile> {
   let text: string | undefined;
   let content: unknown;
   try {
-    text = /\.[cm]?[jt]s$/.test(path) ? undefined : decode(await readFile(path));
+    text = /\.[cm]?[jt]s$/.test(path) ? undefined : await readTextFile(path);
     content =
       text === undefined
         ? Object(await import(pathToFileURL(resolve(path)).href)).default
@@ -80,15 +80,6 @@ async function typesIn(modules: readonly unknown[], path: string): Promise<unkno
 async function importFrom(name: string, file: string): Promise<{ default?: unknown }> {
   const { resolve: locate } = await import("import-meta-resolve");
   return import(isAbsolute(name) ? pathToFileURL(name).href : locate(name, pathToFileURL(file).href));
-}
-
-function decode(bytes: Buffer): string {
-  const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error("it is not UTF-8. Save it in that encoding.");
-  }
 }
 
 // No message quotes the file, which may hold a key.

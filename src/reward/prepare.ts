@@ -73,9 +73,10 @@ class Preparation {
   constructor({ name, type, settings }: Check, rollout: Rollout, info: RolloutInfo) {
     const note = (key: unknown, reading: Reading = (_, each) => each[key as string]): void => {
       if (this.#read.has(key)) return;
-      this.#read.set(key, [reading, reading(rollout, info)]);
-      if (!this.sharers.every((sharer) => this.fits(...sharer)))
+      const value = reading(rollout, info);
+      if (!this.sharers.every((sharer) => isDeepStrictEqual(reading(...sharer), value)))
         throw new TypeError(`"${name}" kept its example, whose rows differ. Take what it needs in prepare.`);
+      this.#read.set(key, [reading, value]);
     };
     const example: Example = {
       get prompt() {

@@ -6,6 +6,7 @@ import { startServer } from "rollgrade/serve";
 import { describe, expect, it } from "vitest";
 import { rowsIn } from "../env/support.js";
 import { ROOT, scratchFolder } from "../support/cli.js";
+import * as ofChecks from "./checks-scenario.js";
 import { judgeModel, runEvaluation, scoreSetups } from "./scenario.js";
 
 const STORED = join(ROOT, "fixtures/released");
@@ -47,6 +48,29 @@ describe("what the first release stored", () => {
     await runEvaluation(out, judgeModel(), 0);
     await expect(runEvaluation(out, judgeModel(), 1)).rejects.toThrow(
       /stepSettings\.correctness.*multiplier/,
+    );
+  });
+});
+
+describe("what the second release stored under a reward of checks", () => {
+  const { setups, run } = JSON.parse(readFileSync(join(STORED, "checks/expected.json"), "utf8"));
+
+  it("hits in its cache and replays from its recording, with the same rewards and description", async () => {
+    const model = ofChecks.judgeModel();
+    expect(await ofChecks.scoreSetups(modelJudge(model, { cache: copyOf("checks/cache") }))).toEqual(setups);
+    expect(model.calls).toBe(0);
+    const recording = replayModel(join(STORED, "checks/recording.jsonl"));
+    expect(await ofChecks.scoreSetups(modelJudge(recording))).toEqual(setups);
+  });
+
+  it("resumes a stopped run, generating nothing twice, to the rows of an unbroken one", async () => {
+    const out = copyOf("checks/stopped-run");
+    expect(await ofChecks.runEvaluation(out, modelJudge(ofChecks.judgeModel()))).toMatchObject({
+      generated: 0,
+      summary: { scored: 9 },
+    });
+    expect(rowsIn(out).map((row) => [row.exampleId, row.rolloutIndex, row.reward, row.advantage])).toEqual(
+      run,
     );
   });
 });

@@ -8,7 +8,7 @@ export const sharedPath = (path: string) =>
 
 export const hasShared = existsSync(sharedPath("data")) && existsSync(sharedPath("golden"));
 
-function rowsOf(file: string | URL) {
+export function rowsOf(file: string | URL) {
   const lines = readFileSync(file, "utf8").split("\n");
   return lines.filter(Boolean).map((line) => JSON.parse(line));
 }
