@@ -95,7 +95,7 @@ describeNeeding("redis-server on PATH", program, "on the queue", () => {
   it("has a worker run a type from another package", async () => {
     const redis = await startRedis(program);
     onTestFinished(() => redis.stop());
-    const flags = ["--redis", redis.url, "--config", rewardUsing("calm-checks")];
+    const flags = ["--queue", redis.url, "--config", rewardUsing("calm-checks")];
     expect(await rewardsFrom(["serve", "--port", "0", ...flags], ["worker", ...flags])).toEqual([1, 0]);
   });
 });
