@@ -117,18 +117,28 @@ const STEPS = Uint16Array.from({ length: 128 }, (_, index) => {
   return (hundredths << 8) | (next << 4);
 });
 
-export function takeCensus(text: string): Census {
+/** The signs of the text that was last counted. */
+let signsSeen = 0;
+
+// V8 compiles a hot loop before the code after it has ever run, and throws that away on each call that gets there.
+// So this function ends with its loop.
+function countHundredths(text: string): number {
   const entries = ENTRIES;
   const steps = STEPS;
   let hundredths = 0;
   let packed = 0;
   let signs = 0;
-  // A call in this loop, even one that is never made, would halve its speed.
   for (let index = 0, length = text.length; index < length; index++) {
     const entry = entries[text.charCodeAt(index)] as number;
     signs |= entry;
     packed = steps[(packed & 0xf0) | (entry & 15)] as number;
     hundredths += packed >> 8;
   }
-  return signs & UNSEEN ? takeCensus(learn(text)) : { words: Math.round(hundredths / 100), signs };
+  signsSeen = signs;
+  return hundredths;
+}
+
+export function takeCensus(text: string): Census {
+  const words = Math.round(countHundredths(text) / 100);
+  return signsSeen & UNSEEN ? takeCensus(learn(text)) : { words, signs: signsSeen };
 }
