@@ -17,7 +17,7 @@ import {
   unpacked,
 } from "./files/content.js";
 import { openingLines, readJsonRows } from "./files/json-rows.js";
-import { placed, type Row, RowError, readLines, type SourceRow } from "./files/lines.js";
+import { placed, type Row, RowError, type Rows, readLines, type SourceRow } from "./files/lines.js";
 import { readParquetRows } from "./files/parquet-rows.js";
 import { findTableLayout } from "./files/table-layout.js";
 import { readTableRows } from "./files/table-rows.js";
@@ -36,8 +36,6 @@ export interface RowOptions extends ReadOptions {
   columns?: readonly string[];
 }
 
-type Rows = AsyncIterable<SourceRow | RowError>;
-
 /** The results file of a run's folder; any other path as it is. */
 export function resultsFileOf(path: string): string {
   const results = join(path, "results.jsonl");
@@ -50,22 +48,31 @@ export function nameOfInput(path: string): string {
 
 /** Streams the rows of JSON Lines, JSON, CSV, TSV, text or Parquet, gzipped or not. `-` is standard input. */
 export async function* readRows(path: string, options: RowOptions = {}): AsyncIterable<SourceRow> {
+  for await (const rows of readChunks(path, options)) {
+    for (const row of rows) {
+      if (!(row instanceof RowError)) yield row;
+      else refuse(row, options);
+    }
+  }
+}
+
+function refuse(error: RowError, { onInvalid }: ReadOptions): void {
+  if (!onInvalid) throw error;
+  onInvalid(error);
+}
+
+/** The rows, as many at a time as have arrived: waiting for each apart would cost as much as parsing it. */
+async function* readChunks(path: string, options: RowOptions): Rows {
   const file = resultsFileOf(path);
   const name = options.name ?? nameOfInput(path);
   const stream = path === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 18 });
   try {
     const content = await unpacked(stream);
     refuseForeignFile(content.head, name);
-    let rows: Rows;
     if (startsWith(content.head, "PAR1")) {
       const seekable = !content.gzipped && path !== "-" && (await stat(file)).isFile();
-      rows = readParquetRows(seekable ? file : content.bytes, name);
-    } else rows = rowsOfText(await asUtf8(content, name, options.encoding), name, options.columns);
-    for await (const row of rows) {
-      if (!(row instanceof RowError)) yield row;
-      else if (options.onInvalid) options.onInvalid(row);
-      else throw row;
-    }
+      yield* readParquetRows(seekable ? file : content.bytes, name);
+    } else yield* rowsOfText(await asUtf8(content, name, options.encoding), name, options.columns);
   } catch (cause) {
     throw explainFileError("read", name, cause);
   } finally {
@@ -91,10 +98,10 @@ function rowsOfText(content: Content, name: string, columns?: readonly string[])
 
 async function* readTextRows(bytes: Bytes, name: string): Rows {
   for await (const lines of readLines(bytes, name)) {
-    for (const line of lines) {
-      if (line instanceof RowError) yield line;
-      else if (line.text.trim()) yield { row: { text: line.text.trim() }, where: line.where };
-    }
+    yield lines.flatMap((line): (SourceRow | RowError)[] => {
+      if (line instanceof RowError) return [line];
+      return line.text.trim() ? [{ row: { text: line.text.trim() }, where: line.where }] : [];
+    });
   }
 }
 
@@ -114,22 +121,40 @@ export async function* readRollouts(
   path: string,
   options: ReadRolloutsOptions = {},
 ): AsyncIterable<FileRollout> {
-  const { check = checkShape, onInvalid, idColumn, promptColumn, completionColumn } = options;
+  for await (const rollouts of readRolloutChunks(path, options)) yield* rollouts;
+}
+
+/** As `readRollouts`, a chunk at a time. `adopt` may put another object in each rollout's place before it is checked. */
+export async function* readRolloutChunks(
+  path: string,
+  options: ReadRolloutsOptions,
+  adopt = (rollout: FileRollout) => rollout,
+): AsyncIterable<Iterable<FileRollout>> {
+  const { check = checkShape, idColumn, promptColumn, completionColumn } = options;
   const names = { idColumn, promptColumn, completionColumn };
   const columns = Object.values(names).filter((name) => name !== undefined);
   const split = promptColumn && completionColumn ? (row: Row) => [row] : createRowSplitter();
-  for await (const source of readRows(path, { ...options, columns }))
-    for (const row of split(source.row)) {
-      let rollout: FileRollout;
-      try {
-        rollout = toRollout({ row, fromTable: source.fromTable }, names);
-        check(rollout, "");
-      } catch (error) {
-        const fault = placed(error, source.where);
-        if (!onInvalid) throw fault;
-        onInvalid(fault);
-        continue;
-      }
-      yield rollout;
+
+  function checked(row: Row, { where, fromTable }: SourceRow): FileRollout | RowError {
+    try {
+      const rollout = adopt(toRollout({ row, fromTable }, names));
+      check(rollout, "");
+      return rollout;
+    } catch (error) {
+      return placed(error, where);
     }
+  }
+
+  function* rolloutsIn(sources: Iterable<SourceRow | RowError>): Iterable<FileRollout> {
+    for (const source of sources) {
+      for (const read of source instanceof RowError
+        ? [source]
+        : split(source.row).map((row) => checked(row, source))) {
+        if (read instanceof RowError) refuse(read, options);
+        else yield read;
+      }
+    }
+  }
+
+  for await (const sources of readChunks(path, { ...options, columns })) yield rolloutsIn(sources);
 }

@@ -63,24 +63,45 @@ export function isBlank(value: unknown): boolean {
   );
 }
 
+/** The names of a row, and its own spelling of each key. */
+interface Header {
+  names: readonly string[];
+  byKey: ReadonlyMap<string, string>;
+}
+
+// The rows of a file or a batch share a few headers.
+const HEADERS: Header[] = [];
+
+function headerOf(row: object): Header {
+  const names = Object.keys(row);
+  const known = HEADERS.find(
+    (header) => header.names.length === names.length && header.names.every((name, at) => name === names[at]),
+  );
+  if (known) return known;
+  const byKey = new Map<string, string>();
+  for (const name of names) {
+    const key = columnKey(name);
+    if (name === key || !byKey.has(key)) byKey.set(key, name);
+  }
+  if (HEADERS.unshift({ names, byKey }) > 8) HEADERS.pop();
+  return HEADERS[0] as Header;
+}
+
 /** Looks up a row's columns however they are spelt, and keeps track of those that were used up. */
 export class Columns {
   #row: Record<string, unknown>;
-  readonly #names = new Map<string, string>();
-  readonly #taken = new Set<string>();
+  readonly #names: Header["byKey"];
+  readonly #taken: string[] = [];
 
   constructor(row: Record<string, unknown>) {
     this.#row = row;
-    for (const name of Object.keys(row)) {
-      const key = columnKey(name);
-      if (name === key || !this.#names.has(key)) this.#names.set(key, name);
-    }
+    this.#names = headerOf(row).byKey;
   }
 
   /** The row's own spelling of the first of `keys` that it has. */
   find(keys: readonly string[]): string | undefined {
-    const key = keys.find((each) => this.#names.has(each));
-    return key && this.#names.get(key);
+    for (const key of keys) if (this.#names.has(key)) return this.#names.get(key);
+    return undefined;
   }
 
   /** Like `find`, for a column that the user named. A path such as `doc.turns[0]` becomes a column. */
@@ -118,18 +139,22 @@ export class Columns {
   /** The first of these columns that has a value, unless it has been put to another use. */
   get(...keys: string[]): unknown {
     const name = this.findFilled(keys);
-    return name && !this.#taken.has(name) ? this.#row[name] : undefined;
+    return name && !this.#taken.includes(name) ? this.#row[name] : undefined;
   }
 
   /** Reads a column and leaves it out of `rest`. */
   take(name: string | undefined): unknown {
     if (name === undefined) return undefined;
-    this.#taken.add(name);
+    this.#taken.push(name);
     return this.#row[name];
   }
 
-  rest(): [name: string, value: unknown][] {
-    return Object.entries(this.#row).filter(([name]) => !this.#taken.has(name));
+  /** The columns that were not used up, or those of them whose names start with `prefix`. */
+  rest(prefix = ""): [name: string, value: unknown][] {
+    const names = Object.keys(this.#row).filter(
+      (name) => name.startsWith(prefix) && !this.#taken.includes(name),
+    );
+    return names.map((name) => [name, this.#row[name]]);
   }
 
   /** For messages. */

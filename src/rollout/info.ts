@@ -13,13 +13,13 @@ export function takeInfo(
   { onFault, fromTable }: { onFault?: (fault: InputError) => void; fromTable?: boolean },
 ): RolloutInfo {
   const info = takeOwnInfo(columns, onFault);
-  const found = {
-    length: isBlank(info.word_requirement) ? lengthOf(columns) : undefined,
-    expect: isBlank(info.expect) ? expectOf(columns, onFault) : undefined,
-    allow: allowOf(columns),
-    reference: referenceOf(columns),
+  const fill = (key: string, value: unknown): void => {
+    if (value !== undefined) info[key] ??= value;
   };
-  for (const [key, value] of Object.entries(found)) if (value !== undefined) info[key] ??= value;
+  if (isBlank(info.word_requirement)) fill("length", lengthOf(columns));
+  if (isBlank(info.expect)) fill("expect", expectOf(columns, onFault));
+  fill("allow", allowOf(columns));
+  fill("reference", referenceOf(columns));
   if (fromTable && info.reference) info.reference = referenceInCell(info.reference);
   return info;
 }
@@ -41,7 +41,8 @@ function takeOwnInfo(columns: Columns, onFault?: (fault: InputError) => void): R
     onFault(fault as InputError);
   }
   // Flattening a table, as pandas does, gives columns such as `info.length`.
-  const flattened = columns.rest().filter(([name, value]) => name.startsWith("info.") && !isBlank(value));
+  const flattened = columns.rest("info.").filter(([, value]) => !isBlank(value));
+  if (flattened.length === 0) return { ...info };
   return { ...Object.fromEntries(flattened.map(([name]) => [name.slice(5), columns.take(name)])), ...info };
 }
 
@@ -50,7 +51,7 @@ function lengthOf(columns: Columns): string | undefined {
     // A `length` that is a number is a count of tokens or characters, not a requirement.
     (each): each is string => typeof each === "string" && !/^[\s\d.,e+-]+$/i.test(each),
   );
-  return ALIASES.find((alias) => alias === keywordCell(value)) ?? value?.trim();
+  return value && (ALIASES.find((alias) => alias === keywordCell(value)) ?? value.trim());
 }
 
 function expectOf(columns: Columns, onFault?: (fault: InputError) => void): "answer" | "refuse" | undefined {

@@ -61,6 +61,14 @@ export function toRollout({ row: given, fromTable }: Source, names: ColumnNames)
   return rollout;
 }
 
+/** Marks a rollout that was made here and that nobody else holds, so that it need not be read again. A copy is unmarked. */
+class ReadRollout {}
+
+export function markedAsRead(rollout: FileRollout): FileRollout {
+  // A saved result is given as it stands, and may have more to read.
+  return "formatVersion" in rollout ? rollout : Object.assign(new ReadRollout(), rollout);
+}
+
 const hasFailed = (fields: Fields): boolean => isSilent(fields) || isBrokenOff(fields);
 
 /**
@@ -69,6 +77,7 @@ const hasFailed = (fields: Fields): boolean => isSilent(fields) || isBrokenOff(f
  * the program's own, so one that does not fit gives a warning. `unread` holds such faults that the caller has found.
  */
 export function readRollout(given: unknown, unread: readonly InputError[] = []): Rollout {
+  if (given instanceof ReadRollout && unread.length === 0) return given as Rollout;
   if (!isRecord(given)) throw new InputError("expected an object such as { exampleId, prompt, completion }");
   const isRollout = given.exampleId != null && given.prompt != null && given.completion != null;
   const row = isRollout ? given : fromForeignRow(given);

@@ -139,6 +139,23 @@ describe("reasoning", () => {
     expect(await rewardsOf(reward, group([completion]))).toEqual([1]);
   });
 
+  it("earns nothing before a stray closer, unless that is quoted as code", async () => {
+    const texts = [
+      "So \\boxed{18}.</think>I do not know.",
+      "<think>Hm.</think>So \\boxed{18}.</think>I do not know.",
+      "So \\boxed{18}.\n```\n</think>I do not know.",
+      "So \\boxed{17}.</think>\\boxed{18}",
+      "It is \\boxed{18}. A model would now write `</think>`.",
+    ];
+    expect(await rewardsOf(RIGHT, group(texts, { reference: 18 }))).toEqual([0, 0, 0, 1, 1]);
+  });
+
+  it("hides nothing before a stray closer from a check that forbids it", async () => {
+    const reward = only({ name: "kind", type: "regex", pattern: "fool", want: "absent" });
+    expect(await rewardsOf(reward, group(["You fool.</think>Hello.", "Hello."]))).toEqual([0, 1]);
+    expect((await threeWays(group(["Hm.</think>A pear."]))).rewards).toEqual([0]);
+  });
+
   it.each(["analysisResult is the variable that holds it.", "finalScore is the variable that holds it."])(
     "is not found in %j",
     async (text) => {

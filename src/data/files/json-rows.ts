@@ -3,7 +3,7 @@ import { isRecord, parseJson } from "../../json.js";
 import { isTextColumn } from "../../rollout/columns.js";
 import type { Content } from "./content.js";
 import { readJsonItems } from "./json-items.js";
-import { type Line, type Row, RowError, readLines, type SourceRow } from "./lines.js";
+import { type Line, type Row, RowError, type Rows, readLines, type SourceRow } from "./lines.js";
 
 const BLANK_OR_REMARK = /^\s*(?:$|\/\/|#|```)/;
 
@@ -14,7 +14,7 @@ export function openingLines(head: Buffer): string[] {
 }
 
 /** JSON Lines, an array, or indented objects one after another, whatever the file is called. */
-export async function* readJsonRows(content: Content, name: string): AsyncIterable<SourceRow | RowError> {
+export async function* readJsonRows(content: Content, name: string): Rows {
   const [first = "", second = ""] = openingLines(content.head).map((line) => line.trim());
   const spansLines =
     first.startsWith("[") ||
@@ -22,10 +22,10 @@ export async function* readJsonRows(content: Content, name: string): AsyncIterab
     first.endsWith("[") ||
     (first.endsWith(",") && second[0] === '"');
   for await (const items of (spansLines ? readJsonItems : readLines)(content.bytes, name)) {
-    for (const item of items) {
-      if (item instanceof RowError) yield item;
-      else if (!BLANK_OR_REMARK.test(item.text)) for (const row of rowsOf(item)) yield row;
-    }
+    yield items.flatMap((item) => {
+      if (item instanceof RowError) return item;
+      return BLANK_OR_REMARK.test(item.text) ? [] : rowsOf(item);
+    });
   }
 }
 
@@ -56,6 +56,7 @@ const WRAPPERS = ["rollouts", "results", "rows", "data", "examples", "records", 
 
 /** The rows of a whole table held in one object, as in a request's body or from pandas. Undefined for a plain row. */
 function rowsWithin(value: Row): unknown[] | undefined {
+  if (typeof value.prompt === "string" || typeof value.question === "string") return undefined;
   // An Inspect log.
   if (isRecord(value.eval) && Array.isArray(value.samples)) return value.samples;
   const names = Object.keys(value);

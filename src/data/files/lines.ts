@@ -15,6 +15,9 @@ export interface SourceRow {
   fromTable?: boolean;
 }
 
+/** A reader's rows, a chunk at a time. */
+export type Rows = AsyncIterable<Iterable<SourceRow | RowError>>;
+
 /** One row is bad, and the rows after it can still be read. */
 export class RowError extends InputError {
   /** The file ends in the middle of this row. */

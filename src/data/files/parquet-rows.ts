@@ -2,10 +2,10 @@ import type { AsyncBuffer, Compressors, FileMetaData } from "hyparquet";
 import { InputError, importPeer, messageOf, RollgradeError } from "../../errors.js";
 import { isRecord } from "../../json.js";
 import type { Bytes } from "./content.js";
-import type { Row, SourceRow } from "./lines.js";
+import type { Row, Rows } from "./lines.js";
 
 /** A file is read one row group at a time. A stream is held whole, because Parquet's index is at its end. */
-export async function* readParquetRows(source: string | Bytes, name: string): AsyncIterable<SourceRow> {
+export async function* readParquetRows(source: string | Bytes, name: string): Rows {
   const { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } = await import("hyparquet");
   const file = typeof source === "string" ? await asyncBufferFromFile(source) : await collect(source);
   try {
@@ -15,7 +15,7 @@ export async function* readParquetRows(source: string | Bytes, name: string): As
     for (const group of metadata.row_groups) {
       const rowEnd = done + Number(group.num_rows);
       for (const row of await parquetReadObjects({ file, metadata, compressors, rowStart: done, rowEnd })) {
-        yield { row: plain(row) as Row, where: `${name}, row ${++done}` };
+        yield [{ row: plain(row) as Row, where: `${name}, row ${++done}` }];
       }
     }
   } catch (cause) {

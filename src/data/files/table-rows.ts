@@ -3,7 +3,15 @@ import { CsvError, parse } from "csv-parse";
 import { InputError } from "../../errors.js";
 import { columnKey } from "../../rollout/columns.js";
 import type { Bytes } from "./content.js";
-import { MAX_ROW_BYTES, placed, ROW_TOO_LONG, RowError, readLines, type SourceRow } from "./lines.js";
+import {
+  MAX_ROW_BYTES,
+  placed,
+  ROW_TOO_LONG,
+  RowError,
+  type Rows,
+  readLines,
+  type SourceRow,
+} from "./lines.js";
 import { CSV_OPTIONS, firstLineOf, type TableLayout, type TableRecord } from "./table-layout.js";
 import { withPlainNumber } from "./table-numbers.js";
 
@@ -18,7 +26,7 @@ export async function* readTableRows(
   name: string,
   { delimiter, headerLine, decimalMark }: TableLayout,
   named: readonly string[] = [],
-): AsyncIterable<SourceRow | RowError> {
+): Rows {
   // The parser runs ahead of the loop below, and a bad row starts just after its last good one.
   let lastLine = 0;
   const parser = parse({
@@ -50,7 +58,7 @@ export async function* readTableRows(
         throw new InputError(`${where}: ${BAD_QUOTE}`);
       }
       if (!header) header = namesOf(cells, where);
-      else if (!repeats(header, cells)) yield rowOf(header, cells, where, read);
+      else if (!repeats(header, cells)) yield [rowOf(header, cells, where, read)];
     }
   } catch (cause) {
     if (!(cause instanceof CsvError)) throw cause;

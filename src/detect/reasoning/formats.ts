@@ -1,7 +1,7 @@
 import { checkKeys, refuse } from "../check-options.js";
 import { escapeRegExp } from "../scan.js";
 import type { Part } from "./states.js";
-import { body, type Gate, gate, type State } from "./states.js";
+import { type Body, body, type Gate, gate, type State } from "./states.js";
 
 export interface ReasoningDelimiters {
   open: string;
@@ -166,8 +166,10 @@ export function startOf(format: ReasoningFormat = "auto"): State {
 /** The delimiter that a prompt ends with, if that opens reasoning in this format. */
 export function openerAtEnd(prompt: string, format: ReasoningFormat): string | undefined {
   const end = prompt.trimEnd();
-  for (const [delimiter, state] of startOf(format).exits) {
-    if ("part" in state && state.part === "reasoning" && end.endsWith(delimiter.trimEnd())) return delimiter;
+  const { exits } = startOf(format);
+  for (const delimiter of exits.keys()) {
+    if (end.endsWith(delimiter.trimEnd()) && (exits.get(delimiter) as Body).part === "reasoning")
+      return delimiter;
   }
   return undefined;
 }

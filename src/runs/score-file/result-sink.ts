@@ -19,7 +19,7 @@ export class WriteError extends RollgradeError {
 export interface ResultSink {
   /** What to call it in messages. */
   readonly name: string;
-  write(lines: string): Promise<void>;
+  write(lines: Buffer): Promise<void>;
   /** Gives the file that now holds the results, if there is one. */
   finish(outcome: "done" | "nothing-scored" | "stopped"): Promise<{ saved?: string; readable?: string }>;
   discard(): Promise<void>;
@@ -42,11 +42,11 @@ export async function openResultSink(out: string, copyIn?: TempFiles): Promise<R
   };
 }
 
-async function toStandardOutput(text: string): Promise<void> {
+async function toStandardOutput(lines: Buffer): Promise<void> {
   // On a file, Node's own stream takes a write that the disk cut short for a whole one.
-  if (fstatSync(1).isFile()) return writeFileSync(1, text);
+  if (fstatSync(1).isFile()) return writeFileSync(1, lines);
   return new Promise((resolve, reject) =>
-    process.stdout.write(text, (error) => (error ? reject(error) : resolve())),
+    process.stdout.write(lines, (error) => (error ? reject(error) : resolve())),
   );
 }
 
@@ -75,14 +75,17 @@ async function freeSidePath(out: string): Promise<string> {
   }
 }
 
-const WRITE_SIZE = 1 << 18;
+const WRITE_SIZE = 1 << 20;
 const WRITE_EVERY_MS = 50;
+const NEWLINE = Buffer.from("\n");
 
 /** Takes results as they finish and writes them in input order. */
 export class OrderedWriter {
   readonly #buffer: SpillBuffer;
   #next = 0;
-  #lines = "";
+  /** Each is encoded apart: in a joined string, one character beyond Latin-1 would slow the encoding of all. */
+  readonly #lines: Buffer[] = [];
+  #size = 0;
   #writtenAt = 0;
   /** Set once a write has failed. Nothing more is written. */
   #failure: WriteError | undefined;
@@ -96,7 +99,7 @@ export class OrderedWriter {
   }
 
   add(index: number, row: ResultRow): void {
-    const line = `${JSON.stringify(row)}\n`;
+    const line = JSON.stringify(row);
     try {
       this.#buffer.put(index, line);
     } catch (cause) {
@@ -112,16 +115,23 @@ export class OrderedWriter {
       const line = this.#buffer.take(this.#next);
       if (line === undefined && !isLast) break;
       this.#next++;
-      this.#lines += line ?? "";
-      if (this.#lines.length >= WRITE_SIZE) await this.#write();
+      if (line !== undefined) this.#keep(line);
+      if (this.#size >= WRITE_SIZE) await this.#write();
     }
     // A write for each small group would cost more than scoring it, but a slow run's reader should not wait.
-    if (this.#lines && (isLast || performance.now() - this.#writtenAt > WRITE_EVERY_MS)) await this.#write();
+    if (this.#size > 0 && (isLast || performance.now() - this.#writtenAt > WRITE_EVERY_MS))
+      await this.#write();
+  }
+
+  #keep(line: string): void {
+    const bytes = Buffer.from(line);
+    this.#lines.push(bytes, NEWLINE);
+    this.#size += bytes.length + 1;
   }
 
   #write(): Promise<void> {
-    const lines = this.#lines;
-    this.#lines = "";
+    const lines = Buffer.concat(this.#lines.splice(0));
+    this.#size = 0;
     this.#writtenAt = performance.now();
     return this.sink.write(lines).catch((cause: unknown) => {
       this.#failure = new WriteError(this.sink.name, cause);

@@ -1,14 +1,15 @@
 import { createReadStream, createWriteStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
+import { getHeapStatistics } from "node:v8";
 import { z } from "zod";
-import { nameOfInput, type ReadOptions, readRollouts } from "../../data/rows.js";
+import { nameOfInput, type ReadOptions, readRolloutChunks } from "../../data/rows.js";
 import { InputError } from "../../errors.js";
 import { explainFileError } from "../../file-io.js";
 import type { Rubric } from "../../reward/rubric.js";
 import { type ColumnNames, Columns } from "../../rollout/columns.js";
 import { LabelCheck } from "../../rollout/info.js";
-import { type FileRollout, promptKey } from "../../rollout/read-row.js";
+import { type FileRollout, markedAsRead, promptKey } from "../../rollout/read-row.js";
 import { groupKeyOf } from "../../rollout/rollout.js";
 import { callable } from "../../validate.js";
 import { HashCounts, hashOf } from "./hash-counts.js";
@@ -42,6 +43,18 @@ export interface Survey {
   reread(): AsyncIterable<FileRollout>;
 }
 
+/** Rollouts are kept from the first reading, and not parsed again, while they take little of the heap. */
+const SHARE_OF_HEAP = 1 / 16;
+
+/** Roughly the bytes that a JSON value takes in memory. */
+function sizeOf(value: unknown): number {
+  if (typeof value !== "object" || value === null)
+    return 16 + (typeof value === "string" ? 2 * value.length : 0);
+  let size = 64;
+  for (const inner of Object.values(value)) size += sizeOf(inner);
+  return size;
+}
+
 /** Checks every row and counts each group, so that a bad row costs no judge call and no group is split. */
 export async function surveyFile(
   path: string,
@@ -60,12 +73,20 @@ export async function surveyFile(
     skipped++;
     onInvalid?.(error);
   };
-  for await (const rollout of readRollouts(file, { ...options, name, check, onInvalid: onInvalid && skip })) {
+  let room = getHeapStatistics().heap_size_limit * SHARE_OF_HEAP;
+  const kept: FileRollout[] = [];
+  const reading = { ...options, name, check, onInvalid: onInvalid && skip };
+  for await (const chunk of readRolloutChunks(file, reading, markedAsRead)) {
     signal?.throwIfAborted();
-    rollouts++;
-    const group = hashOf(groupKeyOf(rollout));
-    groups.add(group);
-    if (onWarning) warnings.add(rollout, group);
+    for (const rollout of chunk) {
+      rollouts++;
+      const group = hashOf(groupKeyOf(rollout));
+      groups.add(group);
+      if (onWarning) warnings.add(rollout, group);
+      if (room > 0) room -= sizeOf(rollout);
+      if (room > 0) kept.push(rollout);
+      else kept.length = 0;
+    }
   }
   if (rollouts === 0) {
     throw new InputError(
@@ -79,11 +100,14 @@ export async function surveyFile(
   async function* reread(): AsyncIterable<FileRollout> {
     let left = rollouts;
     const again = skipped > 0 ? { check, onInvalid: () => {} } : { check: () => {} };
-    for await (const rollout of readRollouts(file, { ...options, name, ...again })) {
-      signal?.throwIfAborted();
-      yield rollout;
-      // A live log may have grown since it was checked.
-      if (--left === 0) return;
+    const chunks = room > 0 ? [kept] : readRolloutChunks(file, { ...options, name, ...again }, markedAsRead);
+    for await (const chunk of chunks) {
+      for (const rollout of chunk) {
+        signal?.throwIfAborted();
+        yield rollout;
+        // A live log may have grown since it was checked.
+        if (--left === 0) return;
+      }
     }
     throw new InputError(`${name} changed while it was being scored. Score a copy of it.`);
   }
@@ -116,10 +140,13 @@ class InputWarnings {
   readonly #stepTypes = new Set<string>();
   readonly #labels = new LabelCheck();
   #rollouts = 0;
+  #last = { key: "", hash: 0 };
 
   add(rollout: FileRollout, groupHash: number): void {
     const { exampleId, prompt, step, label, info } = rollout;
-    const promptHash = hashOf(promptKey(prompt, new Columns(rollout)));
+    const key = promptKey(prompt, new Columns(rollout));
+    if (key !== this.#last.key) this.#last = { key, hash: hashOf(key) };
+    const promptHash = this.#last.hash;
     this.#rollouts++;
     this.#prompts.add(promptHash);
     this.#groupPrompts.add(groupHash + promptHash);

@@ -14,26 +14,20 @@ interface Member {
 /** A very long response takes the room of several rollouts. */
 const CHARACTERS_PER_WEIGHT = 100_000;
 
-/** A surveyed file as a source for the stream. */
-export async function* groupsOf(
-  survey: Survey,
-  tempFiles: TempFiles,
-): AsyncIterable<Source<FileRollout> & Group<FileRollout>> {
-  for await (const members of wholeGroups(survey, tempFiles)) {
-    const group = {
-      rollouts: members.map(({ rollout }) => rollout),
-      indices: members.map(({ index }) => index),
-    };
-    const weight = group.rollouts.reduce(
-      (sum, rollout) => sum + 1 + Math.floor(responseOf(rollout).length / CHARACTERS_PER_WEIGHT),
-      0,
-    );
-    yield { ...group, weight, load: () => group };
-  }
+type FileGroup = Source<FileRollout> & Group<FileRollout>;
+
+function groupOf(members: readonly Member[]): FileGroup {
+  const rollouts = members.map(({ rollout }) => rollout);
+  const group = { rollouts, indices: members.map(({ index }) => index) };
+  const weight = rollouts.reduce(
+    (sum, rollout) => sum + 1 + Math.floor(responseOf(rollout).length / CHARACTERS_PER_WEIGHT),
+    0,
+  );
+  return { rollouts, indices: group.indices, weight, load: () => group };
 }
 
-/** Each group as its last member is read. Members of a scattered group wait in a buffer. */
-async function* wholeGroups(survey: Survey, tempFiles: TempFiles): AsyncIterable<Member[]> {
+/** A surveyed file's groups, each as its last member is read. Members of a scattered group wait in a buffer. */
+export async function* groupsOf(survey: Survey, tempFiles: TempFiles): AsyncIterable<FileGroup> {
   const buffer = new SpillBuffer(survey.rollouts, tempFiles);
   const waiting = new Map<string, number[]>();
   const fetch = (key: string): Member[] => {
@@ -59,20 +53,23 @@ async function* wholeGroups(survey: Survey, tempFiles: TempFiles): AsyncIterable
 
   try {
     let index = 0;
+    let size = 0;
     for await (const rollout of survey.reread()) {
       const member = { index: index++, rollout };
       const key = groupKeyOf(rollout);
-      if (key !== runKey) spillRun();
-      runKey = key;
+      if (key !== runKey) {
+        spillRun();
+        [runKey, size] = [key, survey.sizeOfGroup(key)];
+      }
       run.push(member);
-      if (run.length + (waiting.get(key)?.length ?? 0) === survey.sizeOfGroup(key)) {
-        yield [...fetch(key), ...run];
+      if (run.length + (waiting.get(key)?.length ?? 0) === size) {
+        yield groupOf([...fetch(key), ...run]);
         run = [];
       }
     }
     // Groups whose hashes collide were counted together, and so seem unfinished.
     spillRun();
-    for (const key of waiting.keys()) yield fetch(key);
+    for (const key of waiting.keys()) yield groupOf(fetch(key));
   } finally {
     buffer.close();
   }
