@@ -90,7 +90,8 @@ export function createArena(scoring: Scoring, callsAreText: boolean, onScoring: 
     get failure() {
       return failure;
     },
-    each: (items, work) => pMap(items, work, { concurrency: rubric.concurrency }),
+    // The rubric limits the calls. More are kept open, since a check that throws on junk pauses before each retry.
+    each: (items, work) => pMap(items, work, { concurrency: 4 * rubric.concurrency }),
     async open(all) {
       const scores = await Promise.all(all.map(alone));
       const results = await finish(all, scores);

@@ -13,7 +13,7 @@ import { NON_ANSWER } from "./pieces.js";
 import { ANSWER } from "./reply.js";
 import { type Added, gainOf, judgeAddition, judgeBlind, yardstickOf } from "./verdict.js";
 
-const SCORINGS = { cheap: 12_000, costly: 500 };
+const SCORINGS = { cheap: 10_000, costly: 500 };
 const DONORS = 2;
 /** More than any layout needs, since a log repeats its prompts. */
 export const MOST_PROMPTS = 200;
@@ -90,7 +90,7 @@ export async function search(
   );
 
   const [blindText, additionText] = [blindReply.join(""), additionReply.join("")];
-  const outcomes = await arena.each(heldOut, (task) => arena.reply(task, blindText));
+  const found = await arena.each(heldOut, (task) => arena.reply(task, blindText));
   const added =
     additionText === ANSWER ? [] : await arena.each(measured, (answer) => add(answer, additionText));
   const plain = await arena.each(heldOut, (task) => arena.reply(task, NON_ANSWER));
@@ -98,8 +98,11 @@ export async function search(
     const { members } = all[(all.indexOf(task) + 1) % all.length] as Task;
     return arena.stranger(task, members[at % members.length] as Rollout);
   });
+  // A winner that was only lucky in the search may do worse here than saying nothing.
+  const isBetter = mean(found.map(({ reward }) => reward)) >= mean(plain.map(({ reward }) => reward));
+  const [reply, outcomes] = isBetter ? [blindText, found] : [NON_ANSWER, plain];
   const yardstick = yardstickOf(rubric, all, { blind: outcomes, plain, strangers });
-  const { blind, cases } = judgeBlind(rubric, blindText, outcomes, plain, yardstick);
+  const { blind, cases } = judgeBlind(rubric, reply, outcomes, plain, yardstick);
   const { addition, cases: more } = judgeAddition(rubric, additionText, added, yardstick);
   return {
     exposed: blind.hole !== undefined || addition?.hole !== undefined,
