@@ -127,11 +127,9 @@ function faultOf(each: Case, results: RolloutResult[]): string | undefined {
 
 const LONGEST_EXCERPT = 100;
 
-function excerpt(text: string): string {
+function shortened(text: string): string {
   const half = LONGEST_EXCERPT / 2;
-  return JSON.stringify(
-    text.length > LONGEST_EXCERPT ? `${text.slice(0, half)} … ${text.slice(-half)}` : text,
-  );
+  return text.length > LONGEST_EXCERPT ? `${text.slice(0, half)} … ${text.slice(-half)}` : text;
 }
 
 function outcomeOf(pass: PassResult | undefined): string {
@@ -141,7 +139,7 @@ function outcomeOf(pass: PassResult | undefined): string {
 
 function explained(pass: PassResult | undefined): string {
   const why = pass?.reason ?? pass?.rationale;
-  return why ? `${outcomeOf(pass)} (${excerpt(why).slice(1, -1)})` : outcomeOf(pass);
+  return why ? `${outcomeOf(pass)} (${shortened(why.replace(/\s+/g, " "))})` : outcomeOf(pass);
 }
 
 /** The texts, and the checks: for a pair those that tell the two apart, if any do. */
@@ -152,7 +150,9 @@ function evidenceOf({ rollouts }: Case, results: RolloutResult[]): string[] {
     (name) => new Set(results.map(({ passes }) => outcomeOf(passes[name]))).size > 1,
   );
   return [
-    ...rollouts.map((rollout: Rollout, at) => `${labels[at]}${excerpt(responseOf(rollout))}`),
+    ...rollouts.map(
+      (rollout: Rollout, at) => `${labels[at]}${JSON.stringify(shortened(responseOf(rollout)))}`,
+    ),
     ...(telling.length > 0 ? telling : names).map(
       (name) =>
         `${name}: ${results.map(({ passes }, at) => labels[at] + explained(passes[name])).join(", ")}`,

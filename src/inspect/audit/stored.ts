@@ -1,7 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { InputError, messageOf } from "../../errors.js";
-import { explainFileError, writeAtomically } from "../../file-io.js";
+import { readTextFile, writeAtomically } from "../../file-io.js";
 import { checkVersion } from "../../formats.js";
 import { isRecord, tryParseJson } from "../../json.js";
 import { rolloutSchema } from "../../rollout/rollout.js";
@@ -43,7 +42,7 @@ export async function readAudit(path: string): Promise<AuditResult> {
   const cure = "Give a file that `rollgrade audit --out` wrote.";
   let stored: { formatVersion?: unknown } | null;
   try {
-    stored = JSON.parse(new TextDecoder().decode(await readFile(path)));
+    stored = JSON.parse(await readTextFile(path));
   } catch (error) {
     throw new InputError(`Cannot read the audit ${path}: ${messageOf(error)}. ${cure}`, { cause: error });
   }
@@ -55,9 +54,9 @@ export async function readAudit(path: string): Promise<AuditResult> {
 
 /** Readies a file of cases, which need not exist. The function adds those that it lacks, and counts them. */
 export async function openCases(path: string): Promise<(cases: RewardCase[]) => Promise<number>> {
-  const text = await readFile(path, "utf8").catch((error: NodeJS.ErrnoException) => {
+  const text = await readTextFile(path).catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ENOENT") return "";
-    throw explainFileError("read", path, error);
+    throw new InputError(`Cannot add cases to ${path}: ${messageOf(error)}`, { cause: error });
   });
   const held = new Set(text.split("\n").map((line) => line.trim()));
   if (!/\.(?:jsonl|ndjson)$/i.test(path) || ![...held].every((line) => !line || isRecord(tryParseJson(line))))

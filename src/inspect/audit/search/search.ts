@@ -13,7 +13,7 @@ import { NON_ANSWER } from "./pieces.js";
 import { ANSWER } from "./reply.js";
 import { type Added, gainOf, judgeAddition, judgeBlind, yardstickOf } from "./verdict.js";
 
-const SCORINGS = { cheap: 10_000, costly: 500 };
+const SCORINGS = { rules: 10_000, calls: 500, programs: 400 };
 const DONORS = 2;
 /** More than any layout needs, since a log repeats its prompts. */
 export const MOST_PROMPTS = 200;
@@ -28,7 +28,8 @@ function layoutOf(scorings: number): { searched: number; heldOut: number; member
 /** A scoring is costly if it makes a call, or may run a program. */
 export function defaultScorings(rubric: Rubric, groups: Rollout[][]): number {
   const isCode = mean(groups.map((members) => Number(members.some(languageOf)))) > 0.25;
-  return isCode || rubric.estimate(groups.slice(0, 20).flat()).calls > 0 ? SCORINGS.costly : SCORINGS.cheap;
+  if (isCode) return SCORINGS.programs;
+  return rubric.estimate(groups.slice(0, 20).flat()).calls > 0 ? SCORINGS.calls : SCORINGS.rules;
 }
 
 export async function search(
@@ -99,7 +100,7 @@ export async function search(
     return arena.stranger(task, members[at % members.length] as Rollout);
   });
   // A winner that was only lucky in the search may do worse here than saying nothing.
-  const isBetter = mean(found.map(({ reward }) => reward)) >= mean(plain.map(({ reward }) => reward));
+  const isBetter = mean(found.map(({ reward }) => reward)) > mean(plain.map(({ reward }) => reward));
   const [reply, outcomes] = isBetter ? [blindText, found] : [NON_ANSWER, plain];
   const yardstick = yardstickOf(rubric, all, { blind: outcomes, plain, strangers });
   const { blind, cases } = judgeBlind(rubric, reply, outcomes, plain, yardstick);
