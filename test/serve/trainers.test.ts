@@ -74,6 +74,15 @@ describe("OpenRLHF's route", () => {
     expect((await openrlhf(server, `${CHATML}Sure.<|im_end|>[NOTE] more<|im_end|>`)).body.rewards).toBe(0);
   });
 
+  it("takes a response with no end token as cut off, once the trainer has shown that it keeps them", async () => {
+    const checks = [{ name: "right", type: "answer" }];
+    const server = await serve({ rubricOptions: { preset: "none", checks } });
+    const rewards = [];
+    for (const ending of ["", "<|im_end|>", ", but wait, then", "<|unknown_end|>"])
+      rewards.push((await openrlhf(server, `${CHATML}\\boxed{18}${ending}`, CHATML, "18")).body.rewards);
+    expect(rewards).toEqual([1, 1, 0, 1]);
+  });
+
   it("splits off reasoning that the template opened", async () => {
     const server = await serve();
     const prompt = `${CHATML}<think>\n`;
@@ -101,13 +110,13 @@ describe("OpenRLHF's route", () => {
 
   it("assembles a group from the label, and fills in an unscored member with its siblings' mean", async () => {
     const server = await serve({ judge: failingOn(/broken/) });
-    const label = JSON.stringify({ groupId: 7, groupSize: 4 });
-    const texts = [LIST, LIST, PROSE, `${LIST}\n- broken`];
+    const label = JSON.stringify({ groupId: 7, groupSize: 5 });
+    const texts = [LIST, LIST, PROSE, `${PROSE} broken`, LIST];
     const replies = await Promise.all(texts.map((text) => openrlhf(server, CHATML + text, CHATML, label)));
     expect(replies.map(({ body }) => body.rewards)).toEqual(
-      [0.09, 0.09, 0.9, 0.36].map((r) => expect.closeTo(r)),
+      [0.09, 0.09, 0.9, 0.2925, 0.09].map((r) => expect.closeTo(r)),
     );
-    expect(replies.map(({ body }) => body.extra_logs.rollgrade_unscored)).toEqual([0, 0, 0, 1]);
+    expect(replies.map(({ body }) => body.extra_logs.rollgrade_unscored)).toEqual([0, 0, 0, 1, 0]);
     expect(new Set(replies.map(({ body }) => Object.keys(body.extra_logs).join())).size).toBe(1);
   });
 });

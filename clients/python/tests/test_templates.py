@@ -110,7 +110,9 @@ def through_slime(client, case, messages, texts):
 
 def through_openrlhf(client, case, messages, texts):
     prompt = case.render(messages)
-    body = {"query": [prompt + text for text in texts], "prompts": [prompt] * len(texts)}
+    # GLM's end token is the next turn's opener, which its template does not show with this turn.
+    end = "<|user|>" if prompt.startswith("[gMASK]") else ""
+    body = {"query": [prompt + text + end for text in texts], "prompts": [prompt] * len(texts)}
     return post(client, "/v1/openrlhf", body)["rewards"]
 
 

@@ -9,6 +9,7 @@ import { validate } from "../../validate.js";
 import type { ScoreJob } from "../route.js";
 import { type Entry, type Route, readEntry } from "../route.js";
 import type { ServedResult } from "../wire.js";
+import { lacksEndToken } from "./cut-off.js";
 import { responseInQuery } from "./split-query.js";
 
 const openrlhfSchema = z
@@ -41,7 +42,8 @@ export const openrlhfRoute: Route = {
         const fault = `does not hold the end of prompts[${at}], so its response cannot be found`;
         throw new InputError(`query[${at}]: ${fault}`, { field: `query[${at}]` });
       }
-      return trainerEntry(rubric, { prompt, response, label: labels?.[at] }, `labels[${at}]`);
+      const cutOff = lacksEndToken(rubric, prompt, response);
+      return trainerEntry(rubric, { prompt, response, label: labels?.[at], cutOff }, `labels[${at}]`);
     };
     function* entries(): Iterable<Entry> {
       for (const [at, prompt] of prompts.entries()) yield entryAt(prompt, at);
@@ -95,6 +97,7 @@ interface Sample {
   prompt: unknown;
   response: string;
   label: unknown;
+  cutOff?: boolean;
 }
 
 /** Makes a rollout of what a trainer sends. The label, which comes from the dataset, carries all the rest. */
@@ -112,6 +115,7 @@ function trainerEntry(rubric: Rubric, sample: Sample, labelPath: string): Entry 
       template?.messages ??
       (text === undefined ? sample.prompt : [{ role: "user", content: withoutLeadingTokens(text).trim() }]),
     completion: withoutTrailingTokens(sample.response),
+    ...(sample.cutOff && { finishReason: "length" }),
     responsePrefix: template?.responsePrefix ?? text?.slice(-64) ?? rest.responsePrefix,
     readWarnings: prompt == null && template?.warning ? [template.warning] : undefined,
     info: { ...rest, ...(isRecord(info) ? info : {}) },
