@@ -12,7 +12,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 CARRIED = "rollgrade/_command"
 SCRIPTS = ("scripts/build-report-page.mjs", "scripts/bundle-command.mjs")
 # Of the development packages, the bundler and the one library that is always bundled.
-BUILD_PACKAGES = ("esbuild", "eld")
+BUILD_PACKAGES = ("esbuild", "eld", "@cortex-js/compute-engine")
 
 
 class NotBuiltError(Exception):

@@ -100,6 +100,21 @@ def test_the_libraries_that_load_late_are_carried(python, only_node, tmp_path):
     assert scores == [[0, 0, 0, 0, 1, 1, 1], [1, 1, 1, 1, 0, 0, 1]]
 
 
+def test_the_maths_parser_and_the_sandboxs_programs_are_carried(python, only_node):
+    checks = [
+        {"name": "right", "type": "answer", "when": {"task": "sum"}},
+        {"name": "works", "type": "code", "language": "javascript", "when": {"task": "code"}},
+    ]
+    sums = [{**row, "task": "sum", "answer": "x+1"} for row in rollouts("\\boxed{1+x}", "\\boxed{1-x}")]
+    programs = rollouts(*(f"```js\nfunction next(n) {{ return n + {n}; }}\n```" for n in (1, 2)))
+    tests = {"exampleId": 2, "task": "code", "tests": ["assert.equal(next(1), 2)"]}
+    given = json.dumps([{"preset": "none", "checks": checks}, sums + [row | tests for row in programs]])
+    # The sandbox is on the usual PATH.
+    options = {**only_node, "env": {**only_node["env"], "PATH": os.environ["PATH"]}}
+    results = json.loads(output_of(python, "-c", SCORE, input=given, **options))
+    assert [result["reward"] for result in results] == [1, 0, 1, 0]
+
+
 def test_the_module_runs_the_command(python, only_node, tmp_path):
     (tmp_path / "rows.csv").write_text(f"prompt,completion\nName a fruit.,{PROSE}\n")
     output = output_of(python, "-m", "rollgrade", "score", "rows.csv", "--report", "page.html", **only_node)
