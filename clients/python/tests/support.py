@@ -47,14 +47,14 @@ def stops(pid_file):
 
 
 @contextmanager
-def scripted_server(answer):
+def scripted_server(answer, with_path=False):
     """A loopback server. `answer(body)` gives (status, headers, JSON), or None to hang up."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             server.requests.append({"headers": self.headers, "body": body, "socket": self.connection})
-            if (reply := answer(body)) is None:
+            if (reply := answer({**body, "path": self.path} if with_path else body)) is None:
                 return
             status, headers, payload = reply
             self.send_response(status)
@@ -66,7 +66,10 @@ def scripted_server(answer):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 128
+
+    with Server(("127.0.0.1", 0), Handler) as server:
         server.requests = []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()

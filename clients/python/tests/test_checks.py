@@ -79,17 +79,17 @@ def test_a_function_gives_a_number_a_truth_or_a_score_with_a_reason(scripted_cli
     assert output["results"][3]["passes"]["scripted"]["rationale"] == "Half of it."
 
 
-def test_a_bad_return_value_is_unscored(scripted_client):
+def test_a_bad_return_value_counts_at_the_worst(scripted_client):
     bad = ["none", "text", "nan", "list", "no score", "other"]
     output = scripted_client.score(rollouts("true", *bad))
-    assert output["rewards"] == [1, *[None] * len(bad)]
+    assert output["rewards"] == [1, *[0] * len(bad)]
     for text, result in zip(bad, output["results"][1:], strict=True):
         assert f"it returned {RETURNED[text]!r}" in result["reason"]
 
 
-def test_an_exception_is_unscored_and_logged_once_and_never_stops_the_check(scripted_client, caplog):
-    output = scripted_client.score(rollouts(*[f"unknown {n}" for n in range(40)], "exit", "true"))
-    assert output["rewards"] == [*[None] * 41, 1]
+def test_an_exception_counts_at_the_worst_is_logged_once_and_never_stops_the_check(scripted_client, caplog):
+    output = scripted_client.score(rollouts(*[f"unknown {n}" for n in range(40)], "exit", "die", "true"))
+    assert output["rewards"] == [*[0] * 42, 1]
     assert "KeyError: 'unknown 0'" in output["results"][0]["reason"]
     assert [caplog.text.count(f"\n{kind}: ") for kind in ("KeyError", "SystemExit")] == [1, 1]
     assert "Traceback" in caplog.text

@@ -1,14 +1,16 @@
 import asyncio
+import json
 import pickle
 import sys
+from collections import Counter
 from statistics import fmean
 from types import SimpleNamespace
 
 import pytest
 
-from rollgrade import RollgradeWarning
+from rollgrade import Client, RollgradeWarning, local_server
 from rollgrade.trl import RewardFunction
-from support import LIST, PROSE, UNJUDGED, needs, recording, run_ranks
+from support import COMMAND, LIST, PROSE, UNJUDGED, needs, recording, run_ranks, scripted_server
 from trl_call import BATCH, EOS, StandInTrainer
 
 
@@ -164,6 +166,18 @@ def test_without_a_trainer_the_group_size_must_be_given_and_fit(client):
             call(size, list(prompts))
 
 
+def test_the_async_trainers_threads_share_one_request_and_a_reward_with_no_parts_is_kept_whole():
+    results = [{"parts": {"right": 0.75}}, {}, {}]
+    with scripted_server(lambda _: (200, {}, {"rewards": [0.75, -1, 0], "results": results})) as server:
+        client = Client(server.url)
+        client.weights = {"right": 3, "calm": 1}.copy
+        args = SimpleNamespace(num_generations=3, max_completion_length=3)
+        reward = RewardFunction(client, args=args, processing_class=StandInTrainer(3).processing_class)
+        right, calm = as_the_async_trainer_calls(reward.per_check(), [PROSE] * 3, [[EOS]] * 3)
+    assert (right, calm) == ([0.75, -0.5, 0], pytest.approx([float("nan"), -0.5, 0], nan_ok=True))
+    assert len(server.requests) == 1
+
+
 @pytest.fixture(scope="module")
 def ranks(client, tmp_path_factory):
     needs("torch")
@@ -185,23 +199,42 @@ def test_a_fault_in_one_ranks_rows_is_raised_on_both(ranks):
         assert "On rank 1, ValueError: info" in rank["unreadable"]
 
 
-def test_the_real_trainer_trains_and_evaluates_on_two_ranks(client, tmp_path):
+SUMMED = {
+    "preset": "none",
+    "combine": "sum",
+    "checks": [
+        {"name": "pears", "type": "regex", "pattern": "pears", "scale": {"min": -1, "max": 1}, "weight": 2},
+        {"name": "short", "type": "length", "unit": "tokens", "max": 2, "tolerance": 4, "weight": 0.5},
+        {"name": "figs", "score": lambda subject: "figs" not in subject["answer"], "floor": 0.5},
+    ],
+}
+
+
+def summed(text, ids):
+    """SUMMED, written out. The least is -2, and the factor shrinks what lies above it."""
+    if ids[-1] != 0 or not text:
+        return -2
+    above = (4 if "pears" in text else 0) + 0.5 * min(1, 1 - (len(ids) - 2) / 4)
+    return -2 + above * (0.5 if "figs" in text else 1)
+
+
+def test_the_real_trainer_takes_a_gdpo_step_on_two_ranks_and_logs_each_check(tmp_path):
     needs("trl")
-    first, second = run_ranks("trl_train.py", tmp_path, client.url)
+    with local_server(reward=SUMMED, log=tmp_path / "run", command=COMMAND) as client:
+        first, second = run_ranks("trl_train.py", tmp_path, client.url)
     train, evaluation = (ours + theirs for ours, theirs in zip(first["calls"], second["calls"], strict=True))
-    assert (len(train), len(evaluation)) == (12, 6)
-    assert {row["ended"] for row in train} == {True, False}
-    for rows, size in ((train, 4), (evaluation, 3)):
-        alone = client.score(
-            {
-                "exampleId": position // size,
-                "prompt": "Fruit?",
-                "completion": row["text"],
-                "finishReason": "stop" if row["ended"] else "length",
-            }
-            for position, row in enumerate(rows)
+    assert {row["ids"][-1] == 0 for row in train} == {True, False}
+    for rows in (train, evaluation):
+        assert [row["reward"] for row in rows] == pytest.approx(
+            [summed(row["text"], row["ids"]) for row in rows]
         )
-        assert [row["reward"] for row in rows] == alone["rewards"]
+
     step = first["log"][0]
-    assert step["rewards/rollgrade/mean"] == pytest.approx(fmean(row["reward"] for row in train))
-    assert step["rollgrade/list_share"] > 0
+    assert first["weights"] == second["weights"] == [2, 0.5]
+    assert step["grad_norm"] > 0
+    logged = 2 * step["rewards/pears/mean"] + 0.5 * step["rewards/short/mean"]
+    assert logged == pytest.approx(fmean(row["reward"] for row in train)) == pytest.approx(step["reward"])
+    assert step["rollgrade/unscored"] == 0
+    # One request for each batch, in groups of the training's size and then of the evaluation's.
+    kept = [json.loads(line) for line in (tmp_path / "run/results.jsonl").read_text().splitlines()]
+    assert list(Counter(row["exampleId"] for row in kept).values()) == [4, 4, 4, 3, 3]

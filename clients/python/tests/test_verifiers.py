@@ -69,6 +69,11 @@ def test_an_episode_that_crashed_is_a_failed_generation(rubric):
     assert (rewards(outputs), crashed["metrics"]["rollgrade_unscored"]) == ([0.9, 0.9], 1)
 
 
+def test_a_group_that_crashed_whole_does_not_stop_the_run(rubric):
+    outputs = evaluate(rubric, [(None, None)] * 2)
+    assert [(output["reward"], output["metrics"]["rollgrade_unscored"]) for output in outputs] == [(0, 1)] * 2
+
+
 def test_an_empty_reply_is_the_policys_own_though_verifiers_calls_it_an_error(rubric):
     assert rewards(evaluate(rubric, ended("", PROSE))) == [0, 0.9]
 

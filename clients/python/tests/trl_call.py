@@ -27,7 +27,7 @@ class StandInTrainer:
     def log_metric(self, name, value):
         self.metrics[name] = value
 
-    def call(self, reward, completions, **columns):
+    def call(self, reward, completions, /, **columns):
         arguments = {"prompts": ["Name a fruit."] * len(completions), **columns}
         return reward(completions=completions, log_metric=self.log_metric, **arguments)
 

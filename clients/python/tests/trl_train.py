@@ -19,12 +19,14 @@ distributed.init_process_group("gloo", (folder / "store").as_uri(), rank=rank, w
 calls = []
 
 
-class Recorded(RewardFunction):
-    def __call__(self, **arguments):
-        rewards = super().__call__(**arguments)
-        rows = zip(arguments["completions"], arguments["completion_ids"], rewards, strict=True)
-        calls.append([{"text": text, "ended": ids[-1] == 0, "reward": reward} for text, ids, reward in rows])
-        return rewards
+class Recorded(GRPOTrainer):
+    def _calculate_rewards(self, inputs, prompts, completions, completion_ids):
+        # Of all ranks, and by function.
+        parts = super()._calculate_rewards(inputs, prompts, completions, completion_ids)
+        rewards = (parts * self.reward_weights).nansum(dim=1).chunk(2)[rank].tolist()
+        rows = zip(completions, completion_ids, rewards, strict=True)
+        calls.append([{"text": text, "ids": ids, "reward": reward} for text, ids, reward in rows])
+        return parts
 
 
 lines = ["<end>", "Fruit?", *(f"- {fruit}\n" for fruit in ("apples", "pears", "plums", "figs", "limes"))]
@@ -33,16 +35,17 @@ words.decoder = decoders.Fuse()
 tokenizer = PreTrainedTokenizerFast(tokenizer_object=words, eos_token="<end>", pad_token="<end>")
 set_seed(0)
 shape = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-dataset = Dataset.from_dict({"prompt": ["Fruit?"] * 3, "length": ["any"] * 3})
-trainer = GRPOTrainer(
+dataset = Dataset.from_dict({"prompt": ["Fruit?"] * 3})
+trainer = Recorded(
     model=LlamaForCausalLM(LlamaConfig(vocab_size=len(lines), eos_token_id=0, **shape)),
     processing_class=tokenizer,
-    reward_funcs=Recorded(Client(sys.argv[2], retry_for=0)),
+    reward_funcs=RewardFunction(Client(sys.argv[2], retry_for=0)).per_check(),
     train_dataset=dataset,
     eval_dataset=dataset.select([0, 1]),
     args=GRPOConfig(
         output_dir=str(folder / "out"),
         max_steps=1,
+        multi_objective_aggregation="normalize_then_sum",
         num_generations=4,
         per_device_train_batch_size=6,
         num_generations_eval=3,
@@ -58,5 +61,6 @@ trainer = GRPOTrainer(
 )
 trainer.train()
 trainer.evaluate()
-(folder / f"{rank}.json").write_text(json.dumps({"calls": calls, "log": trainer.state.log_history}))
+outcome = {"calls": calls, "log": trainer.state.log_history, "weights": trainer.reward_weights.tolist()}
+(folder / f"{rank}.json").write_text(json.dumps(outcome))
 distributed.destroy_process_group()

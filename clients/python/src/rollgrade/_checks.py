@@ -87,6 +87,8 @@ class FunctionChecks:
             # The time-out is kept on this side, which knows when a call begins and can stop it.
             "timeoutMs": _LONGEST_TIMER_MS,
             "maxRetries": 0,
+            # A function may read anything, so no key can cover all that changes its score.
+            "cache": False,
         }
 
 

@@ -180,8 +180,14 @@ class _CheckFunction:
     def __call__(self, **arguments: Any) -> list[float | None]:
         scored = self._shared.scored_for(self._check, arguments)
         weight = self._give_weight_to(_trainer_of(arguments.get("log_metric")))
-        parts = [None if reward is None else parts.get(self._check) for reward, parts in scored]
-        return [None if part is None else part / weight for part in parts]
+        shares = [self._share_of(*each) for each in scored]
+        return [None if share is None else share / weight for share in shares]
+
+    def _share_of(self, reward: float | None, parts: dict[str, float]) -> float | None:
+        if reward is None or parts:
+            return parts.get(self._check)
+        # The reward is no check's own, as where only factors apply. TRL must still get all of it.
+        return reward / len(self._shared.weights)
 
     def _give_weight_to(self, trainer: Any) -> float:
         """GDPO normalises each function, which would cancel a weight inside it. TRL's own come after that."""

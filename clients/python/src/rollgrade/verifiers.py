@@ -52,7 +52,11 @@ class Rubric(vf.Rubric):
     async def _ask_server(self, states: Sequence[Any], *, group_rules: bool) -> None:
         # Here and not in the reward function, where verifiers would turn an exception into reward 0.
         rollouts = [self._rollout(state, states[0].get("example_id") or 0) for state in states]
-        scored = await score_as_numbers(self.client, rollouts, whole_group=group_rules)
+        if all("error" in rollout for rollout in rollouts):
+            # No retry could give these a reward, so they keep verifiers' own 0 for what is not scored.
+            scored = [(0.0, result) for result in (await self.client.ascore(rollouts))["results"]]
+        else:
+            scored = await score_as_numbers(self.client, rollouts, whole_group=group_rules)
         for state, (reward, result) in zip(states, scored, strict=True):
             state["rollgrade"] = {**result, "reward": reward}
 
