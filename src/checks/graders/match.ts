@@ -41,10 +41,15 @@ function wordsOf(text: string): string[] {
 }
 
 function aliasesIn(cell: unknown, field: string): string[] {
-  const given = referenceInCell(cell);
+  const given = referenceInCell(typeof cell === "string" ? cell.replace(/\s+/g, " ").trim() : cell);
   if (isMissing(given) || given === "[]") return [];
-  if (!isReference(given)) {
-    throw fieldError(field, "expected text, a list of texts that are all right, or { target: [...] }");
+  // Read as one text, a list that does not parse would match no answer.
+  const isBrokenList = typeof given === "string" && /^\[ ?["'].*["'] ?\]$|^\{ ?["']target/.test(given);
+  if (isBrokenList || !isReference(given)) {
+    throw fieldError(
+      field,
+      "expected text, a list of right texts, or { target: [...] }. In a table, write a list as JSON.",
+    );
   }
   return [Object(given).target ?? given].flat().flatMap((each) => (isMissing(each) ? [] : String(each)));
 }

@@ -15,7 +15,7 @@ describe("the match check", () => {
     ["Christiania", ["Oslo", "Christiania"]],
     ["Christiania", { target: ["Oslo", "Christiania"] }],
     ["Christiania", '["Oslo", "Christiania"]'],
-    ["Christiania", "['Oslo', 'Christiania']"],
+    ["Christiania", " ['Oslo',\u00a0'Christiania'] "],
     ["1,000", 1000],
     ["A.", "A"],
   ])("takes %j for %j", async (answer, reference) => {
@@ -61,8 +61,8 @@ describe("the match check", () => {
     },
   );
 
-  it("refuses a reference that is no text", async () => {
-    const graded = checking("match", { from: "gold" })("Oslo", { gold: { city: "Oslo" } });
+  it.each([{ city: "Oslo" }, "['Oslo' 'Christiania']"])("refuses the reference %j", async (gold) => {
+    const graded = checking("match", { from: "gold" })("Oslo", { gold });
     await expect(graded).rejects.toThrow(/info\.gold: expected text/);
   });
 });
