@@ -79,9 +79,9 @@ function testsIn(given: unknown, field: string): Problem["tests"] {
       .map((test) => (test.trim().includes("\n") ? test : test.trim()));
   }
   return list.map((test: unknown, index) => {
-    const { input, output, fn_name, testtype = "stdin" } = Object(test);
+    const { input, output, fn_name, testtype } = Object(test);
     const texts = [input ?? "", output].map((part) => (typeof part === "number" ? String(part) : part));
-    if (texts.every((part) => typeof part === "string") && !fn_name && testtype === "stdin") {
+    if (texts.every((part) => typeof part === "string") && !fn_name && (testtype ?? "stdin") === "stdin") {
       return { input: texts[0] as string, output: texts[1] as string };
     }
     throw new InputError(

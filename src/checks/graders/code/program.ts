@@ -5,7 +5,7 @@ const DEFINITION = /^(?:(?:export|async|default) )*(?:def|class|function\*?|cons
 const ONLY_IMPORTS = /^(?:(?:import|from) .*\n)+$/;
 const READS_INPUT = /\binput\b|stdin|\b(?:open|read|readFileSync)\(0/;
 /** A fence at the end of a line of prose or code, where Markdown would not see it. */
-const LATE_FENCE = /^(?![-*>\d.) \t]*```)([^`\n]+)(```\w*)[ \t\r]*$/gm;
+const LATE_FENCE = /^(?![-*>\d.) \t]*```)([^`\n\r\u2028\u2029]+)(```\w*)[ \t\r]*$/gm;
 
 /**
  * The program in an answer: its last code block that defines what the tests name, or that reads the input, after the

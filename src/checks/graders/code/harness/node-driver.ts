@@ -396,7 +396,7 @@ async function runTests() {
     queue = Promise.resolve();
     if (process.exitCode) failure ??= "the tests set the exit status " + process.exitCode;
     process.exitCode = 0;
-    if (!failure && at === runnable.length - 1 && uses === 0 && suite.isWhole) stop("invalid", "they never call the program");
+    if (!failure && !hasFailed && at === runnable.length - 1 && uses === 0 && suite.isWhole) stop("invalid", "they never call the program");
     report(failure ? "failed" : "passed", hasFailed ? "" : (failure ?? ""));
     hasFailed ||= Boolean(failure);
     if (failure && !suite.partial) break;

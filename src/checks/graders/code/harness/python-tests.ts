@@ -55,7 +55,7 @@ class TestsChannel(Channel):
     def note_reply(self, operation, kind, value):
         if operation == "call":
             self.results = [value] if kind == "gave" else []
-        self.uses += operation not in ("load", "seed")
+        self.uses += operation not in ("load", "seed") or kind != "gave"
         # A test may capture what the program prints.
         size = os.fstat(STDOUT).st_size
         if size > self.printed and sys.stdout is not sys.__stdout__:
@@ -282,6 +282,7 @@ def run_python_tests():
         except BaseException as error:
             if isinstance(error, ImportError) and error.name and not channel.uses:
                 give_up(describe(error))
+            channel.uses += 1
             return explain(error, suite["tests"]) + "".join(f". The last call gave {shown(it)}" for it in channel.results)
         if at == len(trees) - 1 and not channel.uses and suite["isWhole"]:
             give_up("they never call the program")
