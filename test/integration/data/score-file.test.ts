@@ -8,7 +8,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { ModelError } from "../../../src/model/errors.js";
 import { createRandom, shuffled } from "../../../src/random.js";
 import { all, jsonLines, saved } from "../../data/files.js";
-import { scratchFolder } from "../../support/cli.js";
+import { runCli, scratchFolder } from "../../support/cli.js";
 
 const LIST = "- the first thing\n- the second thing";
 const rolloutsOf = (groups: number, size = 4) =>
@@ -73,6 +73,20 @@ describe("scoreFile gives what one call of rubric.score does", () => {
     await scoreFile(out, rubric, { out });
     expect(readFileSync(out, "utf8")).toBe(first);
   });
+});
+
+it("gives the same results for a file that is too large to keep in memory", async () => {
+  const rows = Array.from({ length: 40 }, (_, at) => ({
+    id: at % 10,
+    prompt: "Which?",
+    response: `${"Hm. ".repeat(50_000)}Number ${at % 3}.`,
+  }));
+  const reward = { preset: "none", checks: [{ name: "one", type: "regex", pattern: "1", want: "present" }] };
+  const [input, config] = [saved("in.jsonl", jsonLines(rows)), saved("reward.json", JSON.stringify(reward))];
+  const scored = (heap: number) =>
+    runCli(["score", input, "--config", config], { env: { NODE_OPTIONS: `--max-old-space-size=${heap}` } });
+  const [readTwice, kept] = [await scored(96), await scored(2048)];
+  expect([kept.stdout.split("\n").length, readTwice.stdout === kept.stdout]).toEqual([41, true]);
 });
 
 it("skips bad rows when asked, but will not then write over them", async () => {
