@@ -19,6 +19,7 @@ import { checklistCheck } from "./kinds/checklist.js";
 import { httpCheck } from "./kinds/http.js";
 import { questionCheck } from "./kinds/question.js";
 import { rankingCheck } from "./kinds/ranking.js";
+import { rewardModelCheck } from "./kinds/reward-model/reward-model.js";
 
 export const STOCK_TYPES = [
   answerCheck,
@@ -38,6 +39,7 @@ export const STOCK_TYPES = [
   checklistCheck,
   rankingCheck,
   httpCheck,
+  rewardModelCheck,
 ] as const;
 
 /** What `defineCheck` gives, whatever its options. */

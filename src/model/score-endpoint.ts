@@ -1,6 +1,7 @@
 // A user's own HTTP endpoint that gives a number. As a ChatModel it has a judge's retries, limits and cache.
 import { fingerprint } from "../digest.js";
 import { tryParseJson } from "../json.js";
+import { clip } from "../text.js";
 import { AttemptError } from "./errors.js";
 import { Endpoint } from "./openai/endpoint.js";
 import { type Exchange, jsonOfReply } from "./openai/http-reply.js";
@@ -8,10 +9,9 @@ import type { ModelSettings } from "./openai/options.js";
 import { Retrier } from "./resilience/retrier.js";
 import type { ChatModel } from "./types.js";
 
-export interface EndpointScore {
-  value: number;
-  reason?: string;
-}
+/** Its number, or why it has none: the input that the example lacks, or why the check does not apply. */
+export type EndpointScore =
+  { value: number | boolean; reason?: string } | { missing: string } | { skipped: string };
 
 /** Names that can hold nothing but a key. `key` or `token` alone may choose an answer key or a tokenizer. */
 const KEY_NAME =
@@ -45,10 +45,12 @@ function scoreIn(exchange: Exchange): EndpointScore {
   const { reply, credentials } = exchange;
   if (reply.status >= 300) refuse(exchange);
   const body = tryParseJson(reply.text);
-  const { score, reward, reason } = Object(body);
-  const given: unknown = typeof body === "object" ? (score ?? reward) : body;
-  const value = typeof given === "boolean" ? Number(given) : given;
-  if (typeof value !== "number" || !Number.isFinite(value)) {
+  const { score, reward, reason, missing, skipped } = Object(body);
+  const value: unknown = typeof body === "object" ? (score ?? reward) : body;
+  const said = (text: string): string => clip(credentials.redact(text), 2000);
+  if (value == null && typeof missing === "string") return { missing: said(missing) };
+  if (value == null && typeof skipped === "string") return { skipped: said(skipped) };
+  if (typeof value !== "boolean" && (typeof value !== "number" || !Number.isFinite(value))) {
     throw new AttemptError(
       "rejected",
       `its reply holds no number: ${JSON.stringify(credentials.redact(reply.text).slice(0, 200))}`,
@@ -57,9 +59,7 @@ function scoreIn(exchange: Exchange): EndpointScore {
       },
     );
   }
-  return typeof reason === "string"
-    ? { value, reason: credentials.redact(reason).slice(0, 2000) }
-    : { value };
+  return typeof reason === "string" ? { value, reason: said(reason) } : { value };
 }
 
 /** The status alone says whether the set-up is at fault: a sandbox's words may be the policy's own. */

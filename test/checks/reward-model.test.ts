@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { rewardModelCheck } from "../../src/checks/kinds/reward-model/reward-model.js";
 import { createRubric } from "../../src/index.js";
 import { scratchFolder } from "../support/cli.js";
 import { afterTool } from "./graders/rules.js";
@@ -15,7 +14,6 @@ const rubricAt = ({ baseURL }, options = {}) =>
   createRubric({
     preset: "none",
     combine: "sum",
-    use: [rewardModelCheck],
     checks: [
       { name: "liked", type: "rewardModel", baseURL, model: "rm", retryDelayMs: 0, weight: 1, ...options },
     ],

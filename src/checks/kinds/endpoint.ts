@@ -6,7 +6,7 @@ import { withCache, withMerging } from "../../model/index.js";
 import type { Exchange } from "../../model/openai/http-reply.js";
 import { openaiModelOptionsSchema } from "../../model/openai/options.js";
 import { type EndpointScore, scoreEndpoint } from "../../model/score-endpoint.js";
-import type { CheckContext, Finding } from "../../reward/check-type.js";
+import { type CheckContext, type Finding, missing, skipped } from "../../reward/check-type.js";
 import type { Subject } from "../../reward/subject.js";
 import { asText } from "../../rollout/tool-calls.js";
 
@@ -35,8 +35,13 @@ export function addressOption(example: string): z.ZodString {
 export interface Poster {
   /** Names the endpoint, with no key. */
   id: string | undefined;
-  /** The endpoint's number, as `score`, or why there is none. */
-  post(body: object, subject: Subject, context: CheckContext): Promise<Finding>;
+  /** What `findingOf` makes of the endpoint's number, or why there is none. */
+  post(
+    body: object,
+    subject: Subject,
+    context: CheckContext,
+    findingOf: (value: number | boolean) => Finding,
+  ): Promise<Finding>;
 }
 
 export function posterTo(
@@ -50,17 +55,19 @@ export function posterTo(
   const model = withMerging(cache ? withCache(endpoint, cache) : endpoint);
   return {
     id: endpoint.id,
-    async post(body, subject, context) {
+    async post(body, subject, context, findingOf) {
       try {
         const request = {
           messages: [{ role: "user", content: asText(body) }],
           sample: context.sample || undefined,
         };
         const { content, reused } = await model.chat(request, context.callContext(subject));
-        const { value, reason } = JSON.parse(content ?? "") as EndpointScore;
+        const reply = JSON.parse(content ?? "") as EndpointScore;
+        if ("missing" in reply) return missing(reply.missing);
+        if ("skipped" in reply) return skipped(reply.skipped);
+        const { value, reason } = reply;
         return {
-          score: value,
-          value,
+          ...findingOf(value),
           ...(reason !== undefined && { rationale: reason }),
           ...(reused && { reused }),
         };

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
-import { rewardModelCheck } from "../../../src/checks/kinds/reward-model/reward-model.js";
 import { createRubric } from "../../../src/index.js";
 import { mockServer, rows } from "../../checks/support.js";
 
@@ -27,7 +26,7 @@ it("the example reward for mixed tasks grades each row by its own checks", async
     rows(["A pear."], { dataset: "other" }),
   ];
   const batch = groups.flatMap((group, exampleId) => group.map((row) => ({ ...row, exampleId })));
-  const { rewards } = await createRubric({ ...parse(file), use: [rewardModelCheck] }).score(batch);
+  const { rewards } = await createRubric(parse(file)).score(batch);
   expect(rewards).toEqual([1, 0, 1, 0, 1, 0, 1, 0.5, 0, 1, 0, null]);
   expect(server.requests.filter(({ text }) => /boxed|def |Answer/.test(text))).toEqual([]);
 });

@@ -90,7 +90,10 @@ export const rewardModelCheck = defineCheck({
     const messages = messagesOf(subject.transcript);
     // vLLM's activation is a sigmoid, which would flatten all high scores to 1.
     const input = template ? { text: template.render(messages) } : { messages, use_activation: false };
-    return poster.post({ model, ...input }, subject, context);
+    return poster.post({ model, ...input }, subject, context, (value) => ({
+      score: Number(value),
+      value: Number(value),
+    }));
   },
   calls: (subjects) => subjects.map((about) => ({ about })),
   describe: ({ model, template, poster }) => ({
