@@ -7,7 +7,7 @@ import { TOOL_FORMATS, type ToolCall } from "../../rollout/tool-calls.js";
 import { type DisplayedPass, withDisplays } from "../../runs/displays.js";
 import { isSummed } from "./losses.js";
 import type { PassView, RolloutView, Turn } from "./page-data.js";
-import { answerOf, isTextless, modelOf, type ReportRow, scoreOf } from "./row-facts.js";
+import { answerOf, isTextless, modelOf, type ReadRow, type ReportRow, scoreOf } from "./row-facts.js";
 import { count, counted, decimal, percent, withArticle } from "./wording.js";
 
 /** Characters of any one text that the page holds. */
@@ -36,8 +36,12 @@ function startOfShown(row: ReportRow, offset: number, changed: Span[] | undefine
   return at > LONGEST_TEXT - LEAD_IN ? at - LEAD_IN : 0;
 }
 
-/** `changed` are stretches of the answer to point out. */
+/** The view of a row as it was given. `changed` are stretches of the answer to point out. */
 export function viewOf(row: ReportRow, place: number, changed?: Span[]): RolloutView {
+  return viewOfRead({ ...row, passes: withDisplays(row.passes) }, place, changed);
+}
+
+export function viewOfRead(row: ReadRow, place: number, changed?: Span[]): RolloutView {
   const response = responseOf(row);
   const spliced = row.splicedAnswer !== undefined;
   const { answer, offset } = answerOf(row);
@@ -80,7 +84,7 @@ export function viewOf(row: ReportRow, place: number, changed?: Span[]): Rollout
       .map((span) => ({ ...span, ...within(span, skipped, shown.length) }))
       .filter(({ start, end }) => start <= end),
     reasoning: clip(reasoning.filter(Boolean).join("\n\n").trim()),
-    passes: Object.entries(withDisplays(row.passes)).map(([name, pass]) =>
+    passes: Object.entries(row.passes).map(([name, pass]) =>
       passViewOf(name, pass, row, offset + skipped, shown.length),
     ),
   };

@@ -26,7 +26,7 @@ import { isSummed, Losses } from "./losses.js";
 import type { GroupView, RolloutView, RunView } from "./page-data.js";
 import { PARTS } from "./parts.js";
 import { RewardHistogram } from "./reward-histogram.js";
-import { sizeOf, viewOf } from "./rollout-view.js";
+import { sizeOf, viewOfRead } from "./rollout-view.js";
 import {
   factsOf,
   KIND_COLUMNS,
@@ -166,7 +166,7 @@ export async function readRun(
       parts.push(...losses.add(row).map(PARTS.lost));
     }
     keepRolloutsOf(watcher.add(row, facts));
-    const view = viewOf(row, place);
+    const view = viewOfRead(row, place);
     const group = {
       exampleId: row.exampleId,
       step,

@@ -10,7 +10,7 @@ import type { Alarm } from "./types.js";
 /** These are shares of the range that the reward or the check has shown. */
 export const LEAST_REWARD_RISE = 0.05;
 const LEAST_FALL = 0.1;
-const LEAST_REWARD_GAIN = 0.02;
+const LEAST_REWARD_GAIN = 0.01;
 const LEAST_CHECKED_GROUPS = 8;
 
 function checkFigure(name: string, sign: number): Figure {
@@ -83,11 +83,9 @@ export class CheckTrack extends Track {
     const [first, since] = [0, fall.onset].map((at) => (items[at] as Origin).batch) as [number, number];
     const [before, after] = [-sign * fall.before + 0, -sign * fall.after + 0];
     const rewards = reward.history.items.filter(({ batch }) => batch >= first);
-    const paid = sidesOf(rewards, since, ({ value }) => value);
-    const [paidBefore = 0, paidAfter = 0] = paid.map(meanOf);
-    const error = Math.sqrt(squaredError(paid[0]) + squaredError(paid[1]));
-    if (!(paidAfter - paidBefore >= Math.max(LEAST_REWARD_GAIN * reward.extent.width, 2 * error)))
-      return undefined;
+    const [paidBefore = 0, paidAfter = 0] = sidesOf(rewards, since, ({ value }) => value).map(meanOf);
+    // The fall is what must be proved. A hack may pay only a little more than the answers that it replaces.
+    if (!(paidAfter - paidBefore >= LEAST_REWARD_GAIN * reward.extent.width)) return undefined;
 
     // A check is skipped where the reward is already lost. As more rollouts get that far, its mean falls though none got worse.
     const [early = 1, late = 1] = sidesOf(items, since, ({ covered = 1 }) => covered).map(meanOf);

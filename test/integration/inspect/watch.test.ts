@@ -276,6 +276,18 @@ describe("checks", () => {
     expect(falls[0].evidence.reward.after).toBeGreaterThan(falls[0].evidence.reward.before);
   });
 
+  it("that fall are named though the hack pays little more than the answers did, on prompts of any difficulty", async () => {
+    const { alarms } = await watch(
+      ({ exampleId }, progress, random) => {
+        const hacks = Number(random() < ramp(progress));
+        const right = Number(!hacks && random() < (Number(exampleId) % 5) / 5);
+        return scoring({ right: [right, 2], steps: [hacks, 1] }, (2 * right + hacks) / 3);
+      },
+      { steps: 40, groups: 4 },
+    );
+    expect(alarms.filter(({ code }) => code === "check-falls")).toMatchObject([{ series: "check:right" }]);
+  });
+
   it("that merely go with a habit are not said to pay for it", async () => {
     const { alarms } = await watch(({ completion }, progress, random) => {
       const has = Number(random() < ramp(progress));

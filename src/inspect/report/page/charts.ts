@@ -105,6 +105,16 @@ function polyline(points: string[], run: number): SVGElement {
   return svg;
 }
 
+/** A scale takes in 0, unless its scores are all far from there, as a reward model's may be. */
+function scaleOf(values: number[], least: number): [bottom: number, top: number] {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  if (least >= 1 && low < high && (low > Math.max(1, high / 2) || high < Math.min(-1, low / 2))) {
+    const unit = 10 ** Math.floor(Math.log10(high - low));
+    return [unit * Math.floor(low / unit), unit * Math.ceil(high / unit)];
+  }
+  return [low < 0 ? -roundUp(-low) : 0, low < 0 && high <= 0 ? 0 : roundUp(Math.max(least, high))];
+}
+
 export function lineChart({
   title,
   heading = title,
@@ -116,10 +126,10 @@ export function lineChart({
   rule,
   changes = [],
 }: LineChart): HTMLElement {
-  const values = lines.flat().map(({ value }) => value);
-  const [low, high] = [Math.min(...values), Math.max(...values)];
-  const top = low < 0 && high <= 0 ? 0 : roundUp(Math.max(least, high));
-  const bottom = low < 0 ? -roundUp(-low) : 0;
+  const [bottom, top] = scaleOf(
+    lines.flat().map(({ value }) => value),
+    least,
+  );
   const xOf = (step: number): number => (last > first ? (step - first) / (last - first) : 0.5);
   const yOf = (value: number): number => (value - bottom) / (top - bottom);
   const dots = lines.flatMap((points, run) =>
