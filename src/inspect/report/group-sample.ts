@@ -15,13 +15,6 @@ export interface SampledGroup<Member> {
   rank: number;
 }
 
-export interface GroupSample<Member> {
-  /** `make` gives the member and its size in characters. It is called only while the group is kept. */
-  add(key: string, make: () => [Member, number]): void;
-  /** The groups kept, in order of first appearance. */
-  groups(): SampledGroup<Member>[];
-}
-
 // Trimming sorts every group, so it waits until the limits are passed by this much.
 const SLACK = 1.25;
 
@@ -29,7 +22,7 @@ const SLACK = 1.25;
  * Keeps whole groups within `limits`, from a stream of any length in any order. Groups are ranked by a hash
  * of their key, so two runs over the same examples keep the same ones.
  */
-export function createGroupSample<Member>(limits: SampleLimits, seed = 0): GroupSample<Member> {
+export function createGroupSample<Member>(limits: SampleLimits, seed = 0) {
   const { groups = Infinity, members = Infinity, characters = Infinity, membersPerGroup = Infinity } = limits;
   const kept = new Map<string, SampledGroup<Member>>();
   let held = { groups: 0, members: 0, characters: 0 };
@@ -53,7 +46,8 @@ export function createGroupSample<Member>(limits: SampleLimits, seed = 0): Group
   }
 
   return {
-    add(key, make) {
+    /** `make` gives the member and its size in characters. It is called only while the group is kept. */
+    add(key: string, make: () => [Member, number]): void {
       let group = kept.get(key);
       if (!group) {
         const rank = createHash("sha1").update(`${seed} ${key}`).digest().readUIntBE(0, 6);
@@ -73,7 +67,8 @@ export function createGroupSample<Member>(limits: SampleLimits, seed = 0): Group
       held.characters += size;
       if (exceeds(held, SLACK)) trim();
     },
-    groups() {
+    /** The groups kept, in order of first appearance. */
+    groups(): SampledGroup<Member>[] {
       trim();
       return [...kept.values()];
     },

@@ -124,12 +124,7 @@ export class CountedGroup {
   }
 }
 
-export interface GroupStats {
-  add(key: string, member: Member): CountedGroup;
-  finish(): GroupTotals;
-}
-
-export function createGroupStats(): GroupStats {
+export function createGroupStats() {
   const open = new Map<string, CountedGroup>();
   const flagged: GroupTotals["flagged"] = {};
   const teachNothing: GroupTotals["teachNothing"] = {};
@@ -166,14 +161,14 @@ export function createGroupStats(): GroupStats {
   }
 
   return {
-    add(key, member) {
+    add(key: string, member: Member): CountedGroup {
       const counted = open.get(key) ?? new CountedGroup();
       counted.add(member);
       open.set(key, counted);
       if (++openRows > MOST_OPEN_ROWS) closeDownTo(0.9 * MOST_OPEN_ROWS);
       return counted;
     },
-    finish() {
+    finish(): GroupTotals {
       closeDownTo(0);
       const { xy, xx, yy, freedom } = moments;
       const correlation = Math.min(xx, yy) > 1e-9 ? xy / Math.sqrt(xx * yy) : 0;

@@ -12,21 +12,13 @@ export interface CountedLength {
   words: number;
 }
 
-export interface LengthCharts {
-  /** Gives the chart and the words that the row was counted under, if it was. */
-  add(length: PassResult | undefined): CountedLength | undefined;
-  charts(): LengthChart[];
-  /** The part that is the row's bar, as the charts now stand. */
-  partOf(length: CountedLength): string;
-}
-
 interface Counted extends Omit<LengthChart, "from" | "binWidth" | "counts"> {
   /** Rollouts at each number of words. */
   byWords: Uint32Array;
 }
 
 /** A histogram of words for each length requirement. */
-export function createLengthCharts(): LengthCharts {
+export function createLengthCharts() {
   const table = new Map<string, Counted>();
   let drawn: LengthChart[] | undefined;
   function charts(): LengthChart[] {
@@ -34,7 +26,8 @@ export function createLengthCharts(): LengthCharts {
     return drawn;
   }
   return {
-    add(length) {
+    /** Gives the chart and the words that the row was counted under, if it was. */
+    add(length: PassResult | undefined): CountedLength | undefined {
       if (length?.status !== "done" || typeof length.value !== "number") return undefined;
       const { value: words, requirement = "any", band } = length;
       let counted = table.get(requirement);
@@ -50,7 +43,8 @@ export function createLengthCharts(): LengthCharts {
       return { requirement, words: at };
     },
     charts,
-    partOf({ requirement, words }) {
+    /** The part that is the row's bar, as the charts now stand. */
+    partOf({ requirement, words }: CountedLength): string {
       const { binWidth, counts } = charts().find((chart) => chart.requirement === requirement) as LengthChart;
       return PARTS.words(requirement, Math.min(Math.floor(words / binWidth), counts.length - 1));
     },

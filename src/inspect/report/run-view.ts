@@ -38,7 +38,7 @@ import {
   readRow,
 } from "./row-facts.js";
 import { type Need, type Shown, type ShownGroup, ShownGroups } from "./shown-groups.js";
-import { addFacts, createBreakdown, createTrend, emptySums, NO_LABEL, sliceOf } from "./slices.js";
+import { addFacts, Breakdown, createTrend, emptySums, NO_LABEL, sliceOf } from "./slices.js";
 import { warningsOf } from "./warnings.js";
 
 export type Rows = Iterable<ReportRow> | AsyncIterable<ReportRow>;
@@ -86,7 +86,7 @@ export async function readRun(
   const groupStats = createGroupStats();
   const shown = new ShownGroups(maxRollouts, needsOf);
   const columns = [...new Set([...by, ...KIND_COLUMNS])].filter((column) => !Object.hasOwn(LABELS, column));
-  const breakdowns = [...columns, ...Object.keys(LABELS)].map((by) => ({ by, table: createBreakdown() }));
+  const breakdowns = [...columns, ...Object.keys(LABELS)].map((by) => ({ by, table: new Breakdown() }));
   const [overall, trend, lengths] = [emptySums(), createTrend(), createLengthCharts()];
   const [extent, rewards, losses] = [new Extent(), new RewardHistogram(), new Losses()];
   const difficulties = new Map<number, Difficulty | undefined>();
@@ -100,7 +100,7 @@ export async function readRun(
 
   const partsOf = ({ parts, length, member: { reward }, labels }: ShownRow): string[] => [
     ...parts,
-    ...breakdowns.flatMap(({ by, table }) => (table.isUsed() ? PARTS.label(by, labels[by] ?? NO_LABEL) : [])),
+    ...breakdowns.flatMap(({ by, table }) => (table.isUsed ? PARTS.label(by, labels[by] ?? NO_LABEL) : [])),
     ...(reward === undefined ? [] : [PARTS.reward(rewards.barOf(reward))]),
     ...(length ? [lengths.partOf(length)] : []),
   ];
@@ -137,7 +137,6 @@ export async function readRun(
       hasVerdicts ||= status === "done" && rationale !== undefined;
     }
     const counted = groupStats.add(key, member);
-    addFacts(overall, facts);
     const length = lengths.add(passMeasuring("words", row));
     const columnsOfRow = exampleOf(row);
     const labels: ShownRow["labels"] = {};
@@ -145,9 +144,11 @@ export async function readRun(
       const label = table.add(
         Object.hasOwn(LABELS, by) ? LABELS[by]?.(row) : labelOf(columnsOfRow, by),
         facts,
+        overall,
       );
       if (label !== NO_LABEL) labels[by] = label;
     }
+    addFacts(overall, facts);
     const example = hashOf(`${row.exampleId} ${promptText(row.prompt)}`);
     difficulties.set(example, difficultyOf([...SOLVED[difficulties.get(example) ?? "unknown"], solves(row)]));
     if (Number.isFinite(Number(step))) trend.add(Number(step), facts);
@@ -195,7 +196,7 @@ export async function readRun(
     );
   const difficulty = { hard: 0, easy: 0, mixed: 0 };
   for (const each of difficulties.values()) if (each) difficulty[each]++;
-  const unknown = by.filter((column) => !breakdowns.find((each) => each.by === column)?.table.isUsed());
+  const unknown = by.filter((column) => !breakdowns.find((each) => each.by === column)?.table.isUsed);
   const totals = { ...stats, summary, finds: [...finds], cutOff, hasVerdicts, check, unknown, watch };
   return {
     name,
@@ -211,7 +212,7 @@ export async function readRun(
     rewards: rewards.chart(),
     losses: losses.losses(),
     lengths: lengths.charts(),
-    breakdowns: breakdowns.flatMap(({ by, table }) => (table.isUsed() ? { by, slices: table.slices() } : [])),
+    breakdowns: breakdowns.flatMap(({ by, table }) => (table.isUsed ? { by, slices: table.slices() } : [])),
     steps: trend.points(),
     flagged: stats.flagged,
     groups,

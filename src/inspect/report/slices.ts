@@ -45,41 +45,36 @@ export function sliceOf(label: string, sums: Sums): Slice {
 const MOST_LABELS = 500;
 export const NO_LABEL = "(none)";
 
-export interface Breakdown {
-  /** Gives the label of the slice that the row went into. */
-  add(label: string | undefined, facts: RowFacts): string;
-  /** Whether any row had a label. */
-  isUsed(): boolean;
-  /** The best reward first. */
-  slices(): Slice[];
-}
+export class Breakdown {
+  readonly #table = new Map<string, Sums>();
 
-export function createBreakdown(): Breakdown {
-  const table = new Map<string, Sums>();
-  return {
-    add(given = NO_LABEL, facts) {
-      const label = table.has(given) || table.size < MOST_LABELS ? given : "(all others)";
-      const sums = table.get(label) ?? emptySums();
-      table.set(label, sums);
-      addFacts(sums, facts);
-      return label;
-    },
-    isUsed: () => table.size > Number(table.has(NO_LABEL)),
-    slices() {
-      const slices = [...table].map(([label, sums]) => sliceOf(label, sums));
-      return slices.sort((a, b) => (b.reward ?? -Infinity) - (a.reward ?? -Infinity) || 0);
-    },
-  };
+  /** Whether any row had a label. */
+  get isUsed(): boolean {
+    return this.#table.size > 0;
+  }
+
+  /** Gives the label of the slice that the row went into. `earlier` are the sums of all rows before it. */
+  add(given: string | undefined, facts: RowFacts, earlier: Sums): string {
+    const table = this.#table;
+    // Most of the columns that are looked for are in no row, and then cost nothing.
+    if (!this.isUsed && given === undefined) return NO_LABEL;
+    if (!this.isUsed && earlier.size > 0) table.set(NO_LABEL, structuredClone(earlier));
+    const wanted = given ?? NO_LABEL;
+    const label = table.has(wanted) || table.size < MOST_LABELS || !given ? wanted : "(all others)";
+    const sums = table.get(label) ?? emptySums();
+    table.set(label, sums);
+    addFacts(sums, facts);
+    return label;
+  }
+
+  /** The best reward first. */
+  slices(): Slice[] {
+    const slices = [...this.#table].map(([label, sums]) => sliceOf(label, sums));
+    return slices.sort((a, b) => (b.reward ?? -Infinity) - (a.reward ?? -Infinity) || 0);
+  }
 }
 
 const MOST_POINTS = 240;
-
-export interface Trend {
-  add(step: number, facts: RowFacts): void;
-  /** Equal for the steps that are now pooled in one point. */
-  bucketOf(step: number): number;
-  points(): StepSlice[];
-}
 
 interface Pool {
   step: number;
@@ -88,9 +83,10 @@ interface Pool {
 }
 
 /** Means per step. Neighbouring steps are pooled once there are more than a chart can show. */
-export function createTrend(): Trend {
+export function createTrend() {
   let table = new Map<number, Pool>();
   let width = 0;
+  /** Equal for the steps that are now pooled in one point. */
   const bucketOf = (step: number): number => (width ? Math.floor(step / width) : step);
 
   function sumsFor(step: number, lastStep: number): Sums {
@@ -114,12 +110,12 @@ export function createTrend(): Trend {
   }
 
   return {
-    add(step, facts) {
+    add(step: number, facts: RowFacts): void {
       addFacts(sumsFor(step, step), facts);
       while (table.size > MOST_POINTS) coarsen();
     },
     bucketOf,
-    points: () =>
+    points: (): StepSlice[] =>
       [...table.values()]
         .sort((a, b) => a.step - b.step)
         .map(({ step, lastStep, sums }) => ({ step, lastStep, ...sliceOf(stepsName(step, lastStep), sums) })),

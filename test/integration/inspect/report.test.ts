@@ -124,13 +124,20 @@ describe("the report's figures", () => {
 
   it("breaks down by task unasked, and by any other column when asked", async () => {
     const rows = await scoredRows([
+      ...group("c", ["[Plan] Go."]),
       ...group("a", [PROSE], { task: "cook", info: { meta: { team: "red" } } }),
       ...group("b", [REFUSAL], { task: "refuse", info: { meta: { team: "blue" } } }),
     ]);
     const { breakdowns, warnings } = await runOf(rows, { by: ["meta.team", "taks"] });
     expect(breakdowns.slice(0, 2)).toMatchObject([
-      { by: "meta.team", slices: [{ label: "red" }, { label: "blue" }] },
-      { by: "task", slices: [{ label: "cook", checks: { refusal: 0.9 } }, { label: "refuse" }] },
+      {
+        by: "meta.team",
+        slices: [{ label: "red" }, { label: "blue" }, { label: "(none)", rollouts: 1, reward: 0 }],
+      },
+      {
+        by: "task",
+        slices: [{ label: "cook", checks: { refusal: 0.9 } }, { label: "refuse" }, { label: "(none)" }],
+      },
     ]);
     expect(warnings.map(({ title }) => title)).toContain('There is no table by "taks"');
   });
