@@ -128,7 +128,7 @@ function changeFinder(): (row: ReadRow, facts: RowFacts) => string | undefined {
     const stamp = row.rewardChange && JSON.stringify([row.rewardChange, stepOf(row)]);
     const isNews = stamp && stamp !== logged;
     logged = stamp || logged;
-    if (stamp) return isNews ? String(row.rewardChange) : undefined;
+    if (stamp) return isNews ? String(row.rewardChange).replaceAll("stepSettings.", "") : undefined;
     return stepOf(row) === firstStep ? undefined : reweighted.join("; ") || undefined;
   };
 }
