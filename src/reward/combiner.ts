@@ -5,7 +5,7 @@ import type { Check } from "./check.js";
 import { skipped } from "./check-type.js";
 import { type Formula, isUnknown, type Spreads, scoreAt, type Total, totalOf, WEIGHTED } from "./formula.js";
 import type { EngineSettings } from "./options.js";
-import { amended, multiplierOf } from "./outcomes.js";
+import { amended, multiplierOf, scaledValue } from "./outcomes.js";
 import {
   isFailedGeneration,
   type PassResult,
@@ -42,6 +42,7 @@ export function chargeOwnFaults(members: readonly RolloutScore[], plan: Combinin
         ...{ status: "failed", code: "own-fault" },
         // A check with a range of its own gives multipliers, not scores.
         ...((check.weight !== undefined || !pass.range) && { score }),
+        ...(typeof check.scale === "object" && !pass.range && { scaled: scaledValue(score, check.scale) }),
         ...(check.weight === undefined
           ? { multiplier: multiplierOf(score, check.floor) }
           : { multiplier: 1, weight: check.weight }),
@@ -91,6 +92,10 @@ function placeUnbounded(members: readonly RolloutScore[], { checks }: Combining)
     const values = done.map(({ passes }) => passes[name]?.scaled as number);
     const [min, max] = [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
     spreads = (spreads ?? new Map()).set(name, { min, max });
+    for (const { passes } of members) {
+      const pass = passes[name] as PassResult;
+      if (pass.code === "own-fault") passes[name] = amended(pass, { scaled: (weight ?? 1) < 0 ? max : min });
+    }
     for (const [at, { passes }] of done.entries()) {
       const score = max === min ? 0.5 : ((values[at] as number) - min) / (max - min);
       const multiplier = weight === undefined ? multiplierOf(score, floor) : 1;

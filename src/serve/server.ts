@@ -155,7 +155,7 @@ async function openResultLog(dir: string, rubric: Rubric): Promise<ResultLog> {
           // Every reader groups by exampleId, and an example comes back in each epoch as a new group.
           const exampleId = `${result.exampleId}@${batch}`;
           rows.push({
-            ...toResultRow(rollout, result),
+            ...toResultRow(rollout, result, true),
             exampleId,
             step: stepFor(batch, result),
             sentExampleId: rollout.exampleId,

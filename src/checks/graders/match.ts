@@ -5,7 +5,7 @@ import { fieldError } from "../../rollout/columns.js";
 import { isMissing, valueAt } from "../../rollout/example.js";
 import { isReference, referenceInCell } from "../../rollout/reference.js";
 import { lastMarkIn } from "./answer/statements.js";
-import { cited } from "./grader.js";
+import { cited } from "./cited.js";
 import { splitWords } from "./words.js";
 
 const options = {

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { withPlainBlanks } from "../../detect/invisible.js";
 import { defineCheck } from "../../reward/check-type.js";
+import { cited } from "./cited.js";
 import { otherTexts } from "./every-turn.js";
-import { cited } from "./grader.js";
 import { splitWords } from "./words.js";
 
 /** A word without the punctuation round it. One that is all signs stays, so that a loop of them is found. */

@@ -40,7 +40,7 @@ describe("any mix of checks", () => {
     return grade === undefined ? { status: "failed", reason: "down" } : grade * scale.max;
   };
 
-  it("gives rewards in 0..1 that no skipped call changes, and never makes a score of a failure", async () => {
+  it("gives rewards in 0..1 that no skipped call changes, and makes no score of a failure but the worst", async () => {
     await fc.assert(
       fc.asyncProperty(mixes, async ({ checks, members, preset }) => {
         const batch = rows(members.map((grades) => grades.join(" ")));
@@ -59,9 +59,11 @@ describe("any mix of checks", () => {
           const failing = checks.flatMap(([type], index) =>
             type !== "regex" && members[at][index] === 3 ? passes[`c${index}`] : [],
           );
-          for (const pass of failing) expect(pass.score).toBeUndefined();
-          const isZeroed = Object.values(passes).some(({ multiplier }) => multiplier === 0);
-          if (failing.length > 0) expect(reward).toBe(isZeroed ? 0 : null);
+          for (const { status, score, code, weight = 1 } of failing)
+            expect([status, score]).toEqual([
+              "failed",
+              code === "own-fault" ? Number(weight < 0) : undefined,
+            ]);
         }
       }),
       { seed: 14, numRuns: 150 },

@@ -7,7 +7,7 @@ import type { Subject } from "../../../reward/subject.js";
 import { fieldError } from "../../../rollout/columns.js";
 import { isMissing, valueAt } from "../../../rollout/example.js";
 import type { RolloutInfo } from "../../../rollout/rollout.js";
-import { cited } from "../grader.js";
+import { cited } from "../cited.js";
 import { lastMarkIn } from "./statements.js";
 import type { Verification, Verifier } from "./verify.js";
 

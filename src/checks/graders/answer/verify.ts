@@ -1,7 +1,7 @@
 // Both stages together. This module and all below it are loaded only for a reward that has an `answer` check.
 import { Excerpt } from "../../../detect/excerpt.js";
 import type { Span } from "../../../detect/findings.js";
-import { cited } from "../grader.js";
+import { cited } from "../cited.js";
 import { View } from "../view.js";
 import { type Comparison, compare, equal, unequal } from "./equality.js";
 import { finalAnswerOf } from "./final.js";

@@ -6,8 +6,8 @@ import { fieldError, jsonCell } from "../../../rollout/columns.js";
 import { isMissing } from "../../../rollout/example.js";
 import type { RolloutInfo } from "../../../rollout/rollout.js";
 import { validate } from "../../../validate.js";
+import { cited } from "../cited.js";
 import { otherTexts } from "../every-turn.js";
-import { cited } from "../grader.js";
 import { LanguageIdentifier } from "../language/identifier.js";
 import { INSTRUCTIONS, type Instruction } from "./instructions.js";
 

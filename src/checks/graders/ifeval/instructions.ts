@@ -4,7 +4,7 @@ import { escapeRegExp } from "../../../detect/scan.js";
 import { tryParseJson } from "../../../json.js";
 import { wholeNumberCell } from "../../../rollout/columns.js";
 import { validate } from "../../../validate.js";
-import { cited } from "../grader.js";
+import { cited } from "../cited.js";
 import { LanguageIdentifier } from "../language/identifier.js";
 import { languageCode, nameOf, scriptOf } from "../language/languages.js";
 import { wordingOf } from "../language/passages.js";

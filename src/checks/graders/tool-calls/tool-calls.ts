@@ -3,7 +3,7 @@ import { isRecord } from "../../../json.js";
 import { defineCheck, type Finding, missing } from "../../../reward/check-type.js";
 import { fieldError } from "../../../rollout/columns.js";
 import { isMissing, valueAt } from "../../../rollout/example.js";
-import { cited } from "../grader.js";
+import { cited } from "../cited.js";
 import { type Call, expectedCalls, madeCalls } from "./calls.js";
 import { isNamed, likenessOf } from "./compare.js";
 import { pairInAnyOrder, pairInOrder } from "./pairing.js";
