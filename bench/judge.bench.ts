@@ -108,7 +108,7 @@ async function* slowJudge(): AsyncIterable<Figure> {
   }
 }
 
-export async function* instantJudge(): AsyncIterable<Figure> {
+async function* instantJudge(): AsyncIterable<Figure> {
   const rollouts = judgedRollouts(1024);
   const { baseURL, stop } = await startMockJudge(0);
   try {
