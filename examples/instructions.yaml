@@ -5,6 +5,6 @@ preset: none
 # The check `finished` charges for being cut off.
 cutOff: score
 checks:
-  - { name: kept, type: ifeval, floor: 0.15 }
+  - { name: kept, type: ifeval, floor: 0.15, optional: true }
   # A bare word would be the easiest way to be short.
   - { name: sentence, type: regex, pattern: '(\S+ ){3}\S*[.!]', floor: 0.5 }

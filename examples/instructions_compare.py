@@ -26,7 +26,7 @@ SAMPLES = 6
 
 
 def passes(*names: str) -> Test:
-    return lambda row: all(row["passes"][name]["score"] == 1 for name in names)
+    return lambda row: all(row["passes"][name].get("score") == 1 for name in names)
 
 
 def has(column: str, *values: object) -> Test:
