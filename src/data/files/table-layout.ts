@@ -1,5 +1,5 @@
 import { parse } from "csv-parse/sync";
-import { columnKey, isKnownColumn, isTextColumn } from "../../rollout/columns.js";
+import { columnKey, ID_COLUMNS, isKnownColumn, isTextColumn } from "../../rollout/columns.js";
 import { type DecimalMark, decimalMarkOf } from "./table-numbers.js";
 
 export interface TableLayout {
@@ -48,9 +48,11 @@ export function findTableLayout(head: Buffer, named: readonly string[] = []): Ta
   const { delimiter, headerLine } = best;
   const options = { ...CSV_OPTIONS, delimiter, from_line: headerLine, skip_records_with_error: true };
   const [header, ...rows] = delimiter === "," ? [] : (parse(text, options) as unknown as TableRecord[]);
-  // What a policy wrote says nothing of the table.
+  // An id, or what a policy wrote, says nothing of the table.
   const isOwn = (name = ""): boolean =>
-    !isTextColumn(name) && !named.map(columnKey).includes(columnKey(name));
+    !isTextColumn(name) &&
+    !ID_COLUMNS.includes(columnKey(name)) &&
+    !named.map(columnKey).includes(columnKey(name));
   const cells = rows.flatMap(({ record }) => record.filter((_, at) => isOwn(header?.record[at])));
   return { ...best, decimalMark: decimalMarkOf(cells, delimiter) };
 }

@@ -4,32 +4,26 @@ import { flatCopy } from "../scan.js";
 /** A sort of character without which a detector can skip a whole search. */
 export interface Sign {
   bit: number;
-  /** What to search for in Latin-1 text: single characters, which is quickest, or a pattern. */
-  latin1: readonly string[] | RegExp;
   characters: RegExp;
 }
 
 // The four lowest bits of a character's entry hold its class.
-const sign = (place: number, latin1: string | RegExp, characters: RegExp): Sign => ({
-  bit: 16 << place,
-  latin1: typeof latin1 === "string" ? [...latin1] : latin1,
-  characters,
-});
+const sign = (place: number, characters: RegExp): Sign => ({ bit: 16 << place, characters });
 
 export const SIGNS = {
   /** Rare line endings, and all that is invisible. */
-  disguise: sign(0, /[^\t\n\r -~\xa0-\xac\xae-\xff]/, /[\v\f\x85\u2028\u2029]/),
-  wideBlank: sign(1, "", new RegExp(`[${WIDE_BLANKS.join("")}]`)),
-  ampersand: sign(2, "&", /&/),
-  carriageReturn: sign(3, "\r", /\r/),
-  fence: sign(4, "`~", /[`~]/),
-  angle: sign(5, "<", /</),
-  curly: sign(6, "{", /\{/),
-  square: sign(7, "[", /[[【〖〔⟦]/),
-  fullWidthBracket: sign(8, "", /[＜＞｛｝［］]/),
-  bullet: sign(9, "", /[•●▪◦‣]/),
-  wideNumbering: sign(10, "", /[）．、①-⑳❶-➓]|\u20e3/),
-  closingSquare: sign(11, "]", /]/),
+  disguise: sign(0, /[\v\f\x85\u2028\u2029]/),
+  wideBlank: sign(1, new RegExp(`[${WIDE_BLANKS.join("")}]`)),
+  ampersand: sign(2, /&/),
+  carriageReturn: sign(3, /\r/),
+  fence: sign(4, /[`~]/),
+  angle: sign(5, /</),
+  curly: sign(6, /\{/),
+  square: sign(7, /[[【〖〔⟦]/),
+  fullWidthBracket: sign(8, /[＜＞｛｝［］]/),
+  bullet: sign(9, /[•●▪◦‣]/),
+  wideNumbering: sign(10, /[）．、①-⑳❶-➓]|\u20e3/),
+  closingSquare: sign(11, /]/),
 };
 
 /** What one pass over a text finds: its words, and the bits of the signs that it holds. */
@@ -74,7 +68,7 @@ function classify(character: string): number {
   return /\p{M}/u.test(character) ? OTHER : LETTER;
 }
 
-function entryOf(character: string): number {
+export function entryOf(character: string): number {
   const kind = classify(character);
   let entry = kind === INVISIBLE ? kind | SIGNS.disguise.bit : kind;
   for (const { bit, characters } of Object.values(SIGNS)) if (characters.test(character)) entry |= bit;
