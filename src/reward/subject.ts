@@ -29,7 +29,7 @@ export interface Turn {
   role: string;
   /** Without its reasoning. */
   text: string;
-  /** From tags or from a field. */
+  /** From tags or from a field. Empty if there is none. */
   reasoning?: string;
   toolCalls: ToolCall[];
   /** On a tool's turn: the id of the call that it answers. */
@@ -200,8 +200,8 @@ function pairedCalls(turns: readonly Turn[]): ToolCall[] {
     const { callId, name, text, isError = false } = turn;
     const fits = (call: ToolCall): boolean => call.id === undefined || callId === undefined;
     const call =
-      waiting.find(({ id }) => id !== undefined && id === callId) ??
-      waiting.find((each) => fits(each) && each.name === name) ??
+      (callId && waiting.find(({ id }) => id === callId)) ||
+      (name && waiting.find((each) => fits(each) && each.name === name)) ||
       waiting.find(fits);
     if (!call) continue;
     waiting.splice(waiting.indexOf(call), 1);

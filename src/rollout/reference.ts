@@ -24,11 +24,19 @@ export function isReference(value: unknown): value is Reference {
   return Array.isArray(target) ? target.every((each) => each === null || isScalar(each)) : isScalar(target);
 }
 
+const STRING_OR_GAP = /"[^"\\]*(?:\\.[^"\\]*)*"|'([^'\\]*(?:\\.[^'\\]*)*)'|\s+/g;
+
 /** A table holds a list of texts as JSON, or as Python prints it. `[1, 2]` stays text: it may be an interval. */
 export function referenceInCell(cell: unknown): unknown {
-  if (typeof cell !== "string" || !/^(?:\[\s*["']|\{\s*["']target["'])/.test(cell)) return cell;
-  const json = cell.replace(/"[^"]*"|'([^'\\]*)'/g, (text, inner) => JSON.stringify(inner) ?? text);
-  const held = tryParseJson(cell) ?? tryParseJson(json);
+  const text = typeof cell === "string" ? cell.trim() : "";
+  if (!/^(?:\[\s*["']|\{\s*["']target["'])/.test(text)) return cell;
+  const json = text.replace(STRING_OR_GAP, (token, inner: string | undefined, at: number) => {
+    if (/^\s/.test(token)) return "";
+    // NumPy puts no comma between items.
+    const comma = /["']\s+$/.test(text.slice(Math.max(0, at - 16), at)) ? "," : "";
+    return comma + (inner === undefined ? token : JSON.stringify(inner.replace(/\\(['\\])/g, "$1")));
+  });
+  const held = tryParseJson(json);
   return isReference(held) ? held : cell;
 }
 

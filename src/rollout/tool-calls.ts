@@ -40,7 +40,7 @@ export function toolCallsOf(
 
 const parsed = (value: unknown): unknown => (typeof value === "string" ? tryParseJson(value) : value);
 
-export function callIn(given: unknown): ToolCall | undefined {
+function callIn(given: unknown): ToolCall | undefined {
   if (!isRecord(given)) return undefined;
   const call = [given.function, given.custom].find(isRecord) ?? given;
   const name = call.name ?? call.toolName ?? call.function;

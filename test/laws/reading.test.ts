@@ -34,13 +34,15 @@ describe("a list of right answers", () => {
     expect((await threeWays(group(ANSWERS, columns), RIGHT)).rewards).toEqual([1, 1, 0]);
   });
 
-  it.each(['"[""Oslo"", ""Christiania""]"', "\"['Oslo', 'Christiania']\""])(
-    "is read from the cell %s",
-    async (cell) => {
-      const rows = ANSWERS.map((answer) => `Capital?,${answer},${cell}\n`).join("");
-      expect(await rewardsIn("a.csv", `prompt,response,answer\n${rows}`)).toEqual([1, 1, 0]);
-    },
-  );
+  it.each([
+    '"[""Oslo"", ""Christiania""]"',
+    "\"['Oslo', 'Christiania']\"",
+    "['Oslo' 'Christiania']",
+    '"\xa0[""Oslo"",\xa0""Christiania""]"',
+  ])("is read from the cell %s", async (cell) => {
+    const rows = ANSWERS.map((answer) => `Capital?,${answer},${cell}\n`).join("");
+    expect(await rewardsIn("a.csv", `prompt,response,answer\n${rows}`)).toEqual([1, 1, 0]);
+  });
 
   it("is a dataset's reference", async () => {
     const { examples } = await loadDataset([{ question: "Capital?", answer: BOTH }]);
