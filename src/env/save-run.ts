@@ -135,7 +135,15 @@ export async function rescoreRun(source: string, options: RescoreOptions): Promi
   const { out, retry, signal, onProgress } = validate(optionsSchema, options, "options");
   const rubric: Rubric = options.rubric;
   const saved: Partial<RunMetadata> = (await readRunMetadata(source)) ?? {};
-  const { kind, formatVersion, createdAt, describesSteps, options: earlier, ...origin } = saved;
+  const {
+    kind,
+    formatVersion,
+    createdAt,
+    describesSteps,
+    describesWholeEndpoints,
+    options: earlier,
+    ...origin
+  } = saved;
   const groupSize = earlier?.rollouts;
   if ((kind !== "eval" && kind !== "rescore") || typeof groupSize !== "number") {
     throw new InputError(

@@ -17,21 +17,28 @@ export type EndpointScore =
 const KEY_NAME =
   /^(?:(?:x-)?(?:api|access|auth|client)[-_]?(?:key|token|secret)|x-(?:key|token|secret)|(?:proxy-)?authorization|secret|password|cookie)$/i;
 
+/** A query or a header may choose what is scored. They are hashed, and keys are left out so that a new one keeps the cache. */
+export function endpointId(
+  url: string,
+  { id, headers }: Pick<ModelSettings, "id" | "headers">,
+  leftOut = KEY_NAME,
+): string {
+  const { origin, pathname, searchParams } = new URL(url);
+  const choices = [...searchParams, ...Object.entries(headers ?? {})].filter(([name]) => !leftOut.test(name));
+  return id ?? origin + pathname + (choices.length > 0 ? ` #${fingerprint(choices)}` : "");
+}
+
 /** A request's one message is the JSON to post, and the reply's content is the JSON of an `EndpointScore`. */
 export function scoreEndpoint(
   url: string,
   settings: ModelSettings,
   read: (exchange: Exchange) => EndpointScore = scoreIn,
 ): ChatModel {
-  const { origin, pathname, searchParams } = new URL(url);
-  // A query or a header may choose what is scored. They are hashed, and keys are left out so that a new one keeps the cache.
-  const choices = [...searchParams, ...Object.entries(settings.headers ?? {})].filter(
-    ([name]) => !KEY_NAME.test(name),
-  );
+  const { pathname } = new URL(url);
   const endpoint = new Endpoint(Object.assign(new URL(url), { pathname: "/" }).href, settings);
   const retrier = new Retrier([endpoint], settings);
   return {
-    id: settings.id ?? origin + pathname + (choices.length > 0 ? ` #${fingerprint(choices)}` : ""),
+    id: endpointId(url, settings),
     takesSlots: true,
     async chat({ messages }, context) {
       const body: unknown = JSON.parse(messages[0]?.content ?? "");

@@ -83,11 +83,3 @@ export function decoupledAdvantages(
   }
   return sums.map((sum) => (Math.abs(sum) < 1e-12 ? 0 : sum));
 }
-
-/** GDPO's last step. Each group's mean is 0 already, so dividing by the batch's spread is all that is left. */
-export function normaliseOverBatch(results: readonly { advantage: number }[], epsilon = 1e-4): void {
-  if (results.length < 2) return;
-  const squares = meanOf(results.map(({ advantage }) => advantage ** 2));
-  const spread = Math.sqrt((squares * results.length) / (results.length - 1));
-  if (spread > 0) for (const result of results) result.advantage /= spread + epsilon;
-}

@@ -74,6 +74,7 @@ export const subjectsOf = (about: PlannedCall["about"]): readonly Subject[] =>
 export interface Placement {
   name: string;
   weight?: number;
+  optional?: boolean;
   scale?: Range | "any";
 }
 

@@ -4,7 +4,14 @@ import type { CallEstimate } from "../judge/types.js";
 import { createPause, withOwnSignal } from "../model/abort.js";
 import { costOf } from "../model/budget.js";
 import { readRollout } from "../rollout/read-row.js";
-import { groupIndices, type Rollout, type RolloutInput, rolloutSchema, stepOf } from "../rollout/rollout.js";
+import {
+  groupIndices,
+  type Rollout,
+  type RolloutInput,
+  rolloutSchema,
+  stepOf,
+  type TrainingStep,
+} from "../rollout/rollout.js";
 import { under, validate } from "../validate.js";
 import { readsWholeGroup } from "./check.js";
 import { rangeOf } from "./formula.js";
@@ -33,8 +40,14 @@ export function createEngine(plan: Plan, describe: Rubric["describe"], batchLog?
   const readsGroups = checks.some(readsWholeGroup);
   const onlyChecking = new Preparer(checks, false);
 
-  function entryOf(row: unknown, label = "rollout", preparer = new Preparer(checks)): Entry {
-    const checked = (rollout: Rollout): Entry => {
+  function entryOf(
+    row: unknown,
+    label = "rollout",
+    preparer = new Preparer(checks),
+    step?: TrainingStep,
+  ): Entry {
+    const checked = (read: Rollout): Entry => {
+      const rollout = step === undefined || stepOf(read) !== undefined ? read : { ...read, step };
       validate(rolloutSchema, rollout, "");
       plan.vet?.(rollout);
       return preparer.entryOf(rollout);
@@ -52,10 +65,10 @@ export function createEngine(plan: Plan, describe: Rubric["describe"], batchLog?
   }
 
   /** A whole batch is read first, so that a bad rollout is found before a call is paid for. */
-  function* entriesOf(rollouts: readonly unknown[]): Generator<Entry> {
+  function* entriesOf(rollouts: readonly unknown[], step?: TrainingStep): Generator<Entry> {
     if (!Array.isArray(rollouts)) throw new InputError("rollouts: expected an array", { field: "rollouts" });
     const preparer = new Preparer(checks);
-    for (const [index, row] of rollouts.entries()) yield entryOf(row, `rollouts[${index}]`, preparer);
+    for (const [index, row] of rollouts.entries()) yield entryOf(row, `rollouts[${index}]`, preparer, step);
   }
 
   /** The per-rollout step for one group. */
@@ -91,15 +104,18 @@ export function createEngine(plan: Plan, describe: Rubric["describe"], batchLog?
       options.onScore?.(score);
     };
     const scores = new Array<RolloutScore>(rollouts.length);
-    await withOwnSignal(options.signal, (signal) =>
+    const work = (signal: AbortSignal): Promise<unknown> =>
       Promise.all(
         groups.map(async ({ entries, indices }) => {
           const own = { ...options, signal, onScore, earlier: earlier && pick(earlier, indices) };
           for (const [at, score] of (await scoreOneGroup(entries, own)).entries())
             scores[indices[at] as number] = score;
         }),
-      ),
-    );
+      );
+    // A signal of its own costs more than a small group of rules, which leave nothing running for it to stop.
+    const { signal, via } = options;
+    signal?.throwIfAborted();
+    await (signal && !via && scheduler.isFree ? work(signal) : withOwnSignal(signal, work));
     return scores;
   }
 
@@ -130,13 +146,9 @@ export function createEngine(plan: Plan, describe: Rubric["describe"], batchLog?
       const step = stepOf(options);
       if (step === undefined && options.step != null)
         throw new InputError("step: expected a number or a name", { field: "step" });
-      const withStep = (entry: Entry): Entry =>
-        step === undefined || stepOf(entry.rollout) !== undefined
-          ? entry
-          : { ...entry, rollout: { ...entry.rollout, step } as Rollout, info: { step, ...entry.info } };
       const pause = createPause();
       const all: Entry[] = [];
-      for (const entry of entriesOf(rollouts)) if (all.push(withStep(entry)) % 64 === 0) await pause();
+      for (const entry of entriesOf(rollouts, step)) if (all.push(entry) % 64 === 0) await pause();
       const log = options.log === false || all.length === 0 ? undefined : batchLog;
       if (log) await log.check();
 

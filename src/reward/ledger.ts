@@ -1,7 +1,7 @@
 // The one account of a batch, a file or a run: its summary, progress, warnings and limits, in constant memory.
 import { RollgradeError, type Warning } from "../errors.js";
 import { addSpend, emptySpend } from "../model/budget.js";
-import { type Advantage, normaliseOverBatch } from "./advantages.js";
+import type { Advantage } from "./advantages.js";
 import { isUnknown } from "./formula.js";
 import { thrownBy } from "./outcomes.js";
 import {
@@ -80,6 +80,7 @@ export class Ledger {
   readonly #warnings: WarningCounts;
   readonly #rewards = new Mean();
   readonly #squares = new Mean();
+  readonly #squaredAdvantages = new Map<RolloutScore["step"], Mean>();
   /** Responses that were cut off and left unscored on purpose. They too are outside the limit. */
   #masked = 0;
   readonly #unfinished = { empty: 0, "cut-off": 0 };
@@ -100,9 +101,16 @@ export class Ledger {
     this.#options.onProgress?.({ ...progress, total: this.#options.total ?? progress.done });
   };
 
-  /** Does what the advantages need of a whole batch. */
-  finishBatch(results: readonly RolloutResult[]): void {
-    if (this.#options.advantage === "gdpo") normaliseOverBatch(results);
+  /** Whether advantages are final only once their whole batch has been added. */
+  get needsWholeBatch(): boolean {
+    return this.#options.advantage === "gdpo";
+  }
+
+  /** GDPO's last step. Each group's mean is 0 already, so all that is left is to divide by the spread of the step's rollouts. */
+  finalAdvantage({ step, advantage }: RolloutResult): number {
+    const squares = this.#squaredAdvantages.get(step);
+    if (!squares?.value) return advantage;
+    return advantage / (Math.sqrt((squares.value * squares.count) / (squares.count - 1)) + 1e-4);
   }
 
   /** `index` is the rollout's place in the input, for messages. */
@@ -119,6 +127,11 @@ export class Ledger {
       if (isFailedGeneration(result)) this.errors++;
       else if (failure === "cut-off") this.#masked++;
       else this.#firstUnjudged ??= reason;
+    }
+    if (this.needsWholeBatch) {
+      const squares = this.#squaredAdvantages.get(result.step) ?? new Mean();
+      this.#squaredAdvantages.set(result.step, squares);
+      squares.add((result as RolloutResult).advantage ** 2);
     }
     if (result.unfinished) this.#unfinished[result.unfinished]++;
     if (spend) addSpend(this.#judge, spend);
@@ -295,22 +308,30 @@ function passSummary({ done, skipped, failed, values, multipliers, scores }: Pas
   return scores.value === null ? summary : { ...summary, meanScore: scores.value };
 }
 
-const FRACTION_UNIT = 2 ** 80;
+const PIECE = 2 ** 26;
 
 /** Sums without rounding, so that a summary does not depend on the order in which groups finish. */
 class Mean {
-  #count = 0;
+  count = 0;
+  // A value's whole part and three pieces of its fraction, each a whole number whose sum stays exact.
   #whole = 0;
-  #fraction = 0n;
+  #high = 0;
+  #middle = 0;
+  #low = 0;
 
   add(value: number | null | undefined): void {
     if (typeof value !== "number" || !Number.isFinite(value)) return;
-    this.#count++;
-    if (Number.isInteger(value)) this.#whole += value;
-    else this.#fraction += BigInt(Math.round(value * FRACTION_UNIT));
+    this.count++;
+    this.#whole += Math.trunc(value);
+    const high = (value % 1) * PIECE;
+    const middle = (high % 1) * PIECE;
+    this.#high += Math.trunc(high);
+    this.#middle += Math.trunc(middle);
+    this.#low += Math.round((middle % 1) * PIECE);
   }
 
   get value(): number | null {
-    return this.#count > 0 ? (this.#whole + Number(this.#fraction) / FRACTION_UNIT) / this.#count : null;
+    const fraction = ((this.#low / PIECE + this.#middle) / PIECE + this.#high) / PIECE;
+    return this.count > 0 ? (this.#whole + fraction) / this.count : null;
   }
 }

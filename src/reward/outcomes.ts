@@ -30,7 +30,9 @@ export function resultOf(check: Check, given: CheckScore | undefined): PassResul
   // This runs for every check of every rollout, and is several times faster than a spread.
   const result: PassResult = Object.assign({ status: "done", value: null, multiplier: 1 }, finding);
   if (finding.status === "skipped") {
-    result.code ??= "opted-out";
+    // A function or an endpoint says so only once it has seen the response, which must not be a way out of it.
+    if (!result.code || (result.code === "missing-input" && check.optional && check.type.onScale))
+      result.code = "opted-out";
     result.multiplier = weight === undefined ? (finding.multiplier ?? 1) : 1;
     return result;
   }

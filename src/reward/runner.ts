@@ -26,7 +26,8 @@ export class Runner {
   readonly #witness: Witness<Case> | undefined;
   /** Scores that proved to be promises only once they had begun. */
   readonly #begun = new WeakMap<Subject, Promise<CheckScore>>();
-  #isFree: boolean;
+  /** Whether it gives its score at once, so that it is run on every rollout before anything is paid for. */
+  isFree: boolean;
   #isLoaded: boolean;
 
   constructor(check: Check, keepsLaws: boolean) {
@@ -34,7 +35,7 @@ export class Runner {
     this.check = check;
     const score = type.score?.bind(type) as NonNullable<typeof type.score>;
     this.#score = cache && score ? withScoreCache(check, score) : score;
-    this.#isFree = !(
+    this.isFree = !(
       cache ||
       makesCalls(check) ||
       readsWholeGroup(check) ||
@@ -50,7 +51,7 @@ export class Runner {
   }
 
   /** Records what the check can give at once and for nothing. Otherwise it stays open. */
-  settle(sheet: Worksheet, context: () => CheckContext): void {
+  settle(sheet: Worksheet, contextOf: (check: Check) => CheckContext): void {
     const { check } = this;
     const { rule, type } = check;
     if (readsWholeGroup(check)) {
@@ -65,10 +66,10 @@ export class Runner {
       if (rule) result = Object.assign(notYetApplied(), rule.observe?.(subject, prepared));
       else {
         const settled = type.settle?.(subject, prepared);
-        if (settled === undefined && !this.#isFree) return;
-        const given = settled ?? this.#score(subject, prepared, context());
+        if (settled === undefined && !this.isFree) return;
+        const given = settled ?? this.#score(subject, prepared, contextOf(check));
         if (given instanceof Promise && settled === undefined) {
-          this.#isFree = false;
+          this.isFree = false;
           this.#begun.set(subject, given);
           given.catch(() => {});
           return;
@@ -79,7 +80,7 @@ export class Runner {
       result = resultOfError(check, error);
     }
     sheet.record(check, result);
-    if (!this.#isFree || rule) return;
+    if (!this.isFree || rule) return;
     if (result.status === "done") this.#witness?.sawPass([subject, prepared]);
     else if (this.#witness && isInDoubt(result)) sheet.open.add(check);
   }
@@ -112,7 +113,7 @@ export class Runner {
     const begun = this.#begun.get(subject);
     if (begun) this.#begun.delete(subject);
     try {
-      const settled = begun || !this.#isFree ? undefined : this.check.type.settle?.(subject, prepared);
+      const settled = begun || !this.isFree ? undefined : this.check.type.settle?.(subject, prepared);
       return resultOf(this.check, await (begun ?? settled ?? this.#score(subject, prepared, context)));
     } catch (error) {
       return this.#failure(error, context, sheet);

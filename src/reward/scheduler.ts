@@ -30,6 +30,7 @@ export class Scheduler {
   /** Bounds the rollouts whose prompts are in memory, and leaves enough to keep every slot busy. */
   readonly #admit: ReturnType<typeof pLimit>;
   #loading: Promise<unknown> | undefined;
+  #isReady = false;
   #started = 0;
 
   constructor(plan: Plan) {
@@ -37,6 +38,12 @@ export class Scheduler {
     this.#judging = new Judging(plan);
     this.#runners = new Map(plan.checks.map((check) => [check, new Runner(check, plan.keepsLaws)]));
     this.#admit = pLimit(4 * plan.settings.concurrency - 3);
+  }
+
+  /** Whether every check gives its score at once. */
+  get isFree(): boolean {
+    for (const runner of this.#runners.values()) if (!runner.isFree) return false;
+    return true;
   }
 
   async ready(): Promise<void> {
@@ -48,6 +55,7 @@ export class Scheduler {
       },
     );
     await this.#loading;
+    this.#isReady = true;
   }
 
   /** Scores one group's rollouts, and tells `onScore` of each as soon as it is known. */
@@ -56,7 +64,7 @@ export class Scheduler {
     { signal, sample }: Omit<Turn, "order">,
     onScore: (score: RolloutScore, position: number) => void,
   ): Promise<void> {
-    await this.ready();
+    if (!this.#isReady) await this.ready();
     // A group of many thousands must not hold up the event loop.
     const pause = createPause();
     const sheets: Worksheet[] = [];
@@ -117,11 +125,12 @@ export class Scheduler {
   /** A worksheet on which all that is free has been done. */
   #settled(entry: Entry, turn: Turn, earlier?: RolloutScore): Worksheet {
     const sheet = new Worksheet(entry, this.#plan, earlier);
-    for (const [check, runner] of this.#runners) {
-      const context = (): CheckContext =>
-        new Asking(this.#plan, this.#judging, [sheet], turn).contextOf(check, sheet);
-      if (sheet.open.has(check)) runner.settle(sheet, context);
-    }
+    let asking: Asking | undefined;
+    const contextOf = (check: Check): CheckContext => {
+      asking ??= new Asking(this.#plan, this.#judging, [sheet], turn);
+      return asking.contextOf(check, sheet);
+    };
+    for (const check of [...sheet.open]) this.#runners.get(check)?.settle(sheet, contextOf);
     return sheet;
   }
 

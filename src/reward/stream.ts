@@ -72,9 +72,10 @@ export function outputOf<Result extends RolloutResult>(
       group ? { ...group, indices: group.indices.map((at) => places.get(indices?.[at] ?? 0) as number) } : [],
     )
     .sort((a, b) => (a.indices[0] ?? 0) - (b.indices[0] ?? 0));
-  ledger.finishBatch(placed.map(({ result }) => result));
   for (const { result, index } of placed) ledger.addResult(result, index);
   for (const group of groups) ledger.addGroup(group);
+  if (ledger.needsWholeBatch)
+    for (const { result } of placed) result.advantage = ledger.finalAdvantage(result);
   return ledger.output(
     placed.map(({ result }) => result),
     groups,

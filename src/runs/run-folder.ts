@@ -20,6 +20,7 @@ export interface RunMetadata {
   createdAt: string;
   /** Set where `options` holds the settings of every step. */
   describesSteps?: boolean;
+  describesWholeEndpoints?: boolean;
   /** All that decides the rows. A run goes on only under the options that it began with, unless it is a log. */
   options?: Record<string, unknown>;
   /** A log's latest earlier options, each with the size of the results when it gave way. */
@@ -133,14 +134,17 @@ async function settleMetadata(dir: string, metadata: Record<string, unknown>): P
     formatVersion: FORMAT_VERSIONS.run,
     createdAt: new Date().toISOString(),
     describesSteps: true,
+    describesWholeEndpoints: true,
     ...metadata,
   };
   const text = `${JSON.stringify(fresh, null, 2)}\n`;
   const saved = await readRunMetadata(dir);
-  // A run from before steps' settings and nested columns were described cannot be held to them.
-  const now = JSON.parse(text, (key, value) =>
-    ["stepSettings", "datasetColumns"].includes(key) && !saved?.describesSteps ? undefined : value,
-  );
+  // A stored run cannot be held to what was not described when it began.
+  const undescribed = [
+    ...(saved?.describesSteps ? [] : ["stepSettings", "datasetColumns"]),
+    ...(saved?.describesWholeEndpoints ? [] : ["wholeEndpoint"]),
+  ];
+  const now = JSON.parse(text, (key, value) => (undescribed.includes(key) ? undefined : value));
   const changes = saved ? describeChanges(saved.options, now.options) : [];
   if (saved && changes.length === 0) return undefined;
 

@@ -1,5 +1,5 @@
 // Small cases in which a worse response could do better, each with its right result.
-import { createRubric, ModelError } from "rollgrade";
+import { createRubric, ModelError, missing } from "rollgrade";
 import { scriptedJudge } from "rollgrade/testing";
 import { describe, expect, it } from "vitest";
 import { mockServer, only, rows } from "../checks/support.js";
@@ -56,6 +56,30 @@ describe("a wrong answer", () => {
   it("is not paid for a blank reference", async () => {
     const output = await score([right, plain], ["\\boxed{17}"], { reference: " " });
     expect([output.rewards, codesOf(output)]).toEqual([[null], ["missing-input"]]);
+  });
+});
+
+describe("an example without its own criteria", () => {
+  it("is not graded on the shared ones alone, unless they are optional", async () => {
+    const check = { name: "points", type: "checklist", from: "rubrics", criteria: ["It is brief."] };
+    const outputs = await Promise.all(
+      [check, { ...check, optional: true }].map((each) => score([each], ["Yes."])),
+    );
+    expect(outputs.map(({ rewards }) => rewards)).toEqual([[null], [1]]);
+  });
+});
+
+describe("an optional function", () => {
+  it("is not turned off by one response", async () => {
+    const check = {
+      name: "own",
+      optional: true,
+      weight: 1,
+      score: ({ answer }) => (answer === "a" ? 0 : missing("info.city")),
+    };
+    expect((await score([check, { ...plain, floor: undefined, weight: 1 }], ["a", "b"])).rewards).toEqual([
+      0.5, 0.5,
+    ]);
   });
 });
 

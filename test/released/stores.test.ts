@@ -4,6 +4,7 @@ import { createRubric, modelJudge, offlineJudge, replayModel } from "rollgrade";
 import { loadEnvironment } from "rollgrade/env";
 import { startServer } from "rollgrade/serve";
 import { describe, expect, it } from "vitest";
+import { mockServer } from "../checks/support.js";
 import { rowsIn } from "../env/support.js";
 import { ROOT, scratchFolder } from "../support/cli.js";
 import * as ofChecks from "./checks-scenario.js";
@@ -72,6 +73,33 @@ describe("what the second release stored under a reward of checks", () => {
     expect(rowsIn(out).map((row) => [row.exampleId, row.rolloutIndex, row.reward, row.advantage])).toEqual(
       run,
     );
+  });
+});
+
+describe("a stored run whose endpoint has a parameter that looks like a key", () => {
+  it("resumes, though a new run is held to that parameter", async () => {
+    const server = await mockServer({ status: 200, body: "1" });
+    const out = scratchFolder();
+    const run = async (most: number) => {
+      const checks = [{ name: "own", type: "http", url: `${server.baseURL}?max_tokens=${most}` }];
+      const environment = await loadEnvironment({
+        dataset: ["Rice?"],
+        preset: "none",
+        checks,
+        onNotice() {},
+      });
+      return environment.run({
+        policy: { id: "policy", chat: async () => ({ content: "Boil." }) },
+        out,
+        rollouts: 1,
+      });
+    };
+    await run(5);
+    await expect(run(6)).rejects.toThrow(/wholeEndpoint/);
+    const file = join(out, "metadata.json");
+    const asReleased = (key, value) => (/wholeEndpoint/i.test(key) ? undefined : value);
+    writeFileSync(file, JSON.stringify(JSON.parse(readFileSync(file, "utf8")), asReleased));
+    expect(await run(5)).toMatchObject({ resumed: 1 });
   });
 });
 

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { computeAdvantages } from "rollgrade";
 import { describe, expect, it } from "vitest";
 import { only, rows } from "../checks/support.js";
+import { WHOLE_GROUPS } from "../support/paths.js";
 
 const near = (numbers: number[], digits = 9) => numbers.map((number) => expect.closeTo(number, digits));
 const column = (name: string, more = {}) => ({ name, score: ({ info }) => info[name], weight: 1, ...more });
@@ -117,6 +118,8 @@ describe("gdpo", () => {
     const { advantages, results } = await rubric.score(batch);
     expect(advantages).toEqual(near(standard(sums)));
     expect(rubric.scoreGroups(results).advantages).toEqual(advantages);
+    for (const path of Object.values(WHOLE_GROUPS))
+      expect((await path(rubric, batch)).advantages).toEqual(advantages);
   });
 });
 

@@ -14,6 +14,7 @@ export const turnsOption = z
 
 /** The assistant's texts that are not the answer: its earlier turns, and the last one whole if the answer is only its end. */
 export function otherTexts({ turns, answer }: Subject): { text: string; at: number }[] {
+  if (turns.length === 1 && turns[0]?.text === answer) return [];
   const last = turns.findLastIndex(({ role }) => role === "assistant");
   const isAnswer = (text: string, at: number): boolean =>
     at === last && (text === answer || withoutTrailingTokens(text) === answer);

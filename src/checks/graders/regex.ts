@@ -31,7 +31,10 @@ const options = {
 };
 
 const MAX_SPANS = 20;
-const BLANKS = new RegExp(`[\\p{Zs}${WIDE_BLANKS.join("")}]`, "gu");
+/** Those other than a plain space. */
+const BLANKS = new RegExp(`(?! )[\\p{Zs}${WIDE_BLANKS.join("")}]`, "gu");
+/** Without one of these, a text is drawn as it is written. */
+const MAY_DIFFER = /[^\t\n -%'-~]/;
 
 function compile(source: string, flags = ""): Pattern {
   // g and u change nothing, and come along with patterns that are copied from code.
@@ -49,6 +52,7 @@ function compile(source: string, flags = ""): Pattern {
 
 /** The text as it was written, as it is drawn, and with every blank as a plain space. A match in any counts. */
 function readingsOf(view: View): View[] {
+  if (!MAY_DIFFER.test(view.text)) return [view];
   const drawn = view.visible();
   const spaced = new View(view.text.replace(BLANKS, " "), view.excerpts).visible();
   return [view, drawn, spaced].filter(({ text }, at, all) => all.findIndex((v) => v.text === text) === at);
@@ -72,8 +76,10 @@ export const regexCheck = defineCheck({
       ),
     );
 
+    const views = readings.length === 1 ? (readings[0] as View[]) : readings.flat();
+
     function search(): Finding {
-      const view = readings.flat().find(({ text }) => pattern.test(text));
+      const view = views.find(({ text }) => pattern.test(text));
       if (!view) {
         if (want === "absent") return { score: 1, found: false };
         return { score: 0, found: false, reason: `nothing in the ${where} matches ${cited(source)}` };
@@ -86,7 +92,7 @@ export const regexCheck = defineCheck({
       const place = isInAnswer || !isAnswer ? `the ${where}` : "an earlier text of the response";
       return { score: 0, found: true, spans, reason: `${place} has ${match}` };
     }
-    return readings.flat().every(({ text }) => pattern.isLinearOn(text)) ? search() : withinTimeLimit(search);
+    return views.every(({ text }) => pattern.isLinearOn(text)) ? search() : withinTimeLimit(search);
   },
   // Two checks of one type must not share a filter or a metric.
   display: ({ name }) => ({ finds: `${name} match` }),

@@ -14,8 +14,8 @@ const options = {
   from: z
     .string()
     .min(1)
-    .default("rubrics")
-    .describe("The key of info that holds the example's own criteria."),
+    .optional()
+    .describe("The key of info that holds the example's own criteria. By default rubrics, if it is there."),
   criteria: z
     .array(z.union([statement, z.strictObject({ criterion: statement, points: z.number().default(1) })]))
     .default([])
@@ -38,15 +38,20 @@ export const checklistCheck = defineCheck({
   description: "A judge's verdict on each of an example's own criteria, with points.",
   options,
   verbatim: true,
-  setup: ({ name, from, criteria }) => ({ name, from, forAll: criteriaIn(criteria, "criteria") }),
+  setup: ({ name, from, criteria, optional }) => ({
+    name,
+    from: from ?? "rubrics",
+    forAll: criteriaIn(criteria, "criteria"),
+    needsOwn: from !== undefined && !optional,
+  }),
+  describe: ({ from }, own) => ({ type: own.type, from, ...own }),
   questions: [],
   verdictTags: ({ name }) => Array.from({ length: MARKED_CRITERIA }, (_, at) => criterionTag(name, at + 1)),
-  prepare({ info }, { name, from, forAll }) {
+  prepare({ info }, { name, from, forAll, needsOwn }) {
+    const own = criteriaIn(valueAt(info, from), `info.${from}`);
     // A criterion that is worth nothing cannot change the score.
-    const criteria = [...forAll, ...criteriaIn(valueAt(info, from), `info.${from}`)].filter(
-      ({ points }) => points !== 0,
-    );
-    if (criteria.length === 0) return missing(`info.${from}`);
+    const criteria = [...forAll, ...own].filter(({ points }) => points !== 0);
+    if (criteria.length === 0 || (needsOwn && own.length === 0)) return missing(`info.${from}`);
     const questions = criteria.map(({ text }, at): Question => {
       const tag = criterionTag(name, at + 1);
       const scale = { min: 0, max: 1 };

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { SECRET_NAME } from "../../model/openai/credentials.js";
+import { endpointId } from "../../model/score-endpoint.js";
 import { rangeSchema } from "../../reward/check.js";
 import { defineCheck, type Finding } from "../../reward/check-type.js";
 import { addressOption, connectionOptions, posterTo } from "./endpoint.js";
@@ -33,8 +35,15 @@ export const httpCheck = defineCheck({
     scale: given.scale,
     isCached: Boolean(given.cache),
     poster: posterTo(given.url, given),
+    // Stored runs name an endpoint without any parameter that could be a key.
+    endpoint: endpointId(given.url, given, SECRET_NAME),
   }),
-  describe: ({ poster, scale }) => ({ type: "http", endpoint: poster.id, scale }),
+  describe: ({ poster, endpoint, scale }) => ({
+    type: "http",
+    endpoint,
+    wholeEndpoint: poster.id === endpoint ? undefined : poster.id,
+    scale,
+  }),
   calls: (subjects) => subjects.map((about) => ({ about })),
   async score(subject, { poster, scale, isCached }, context) {
     const { rollout, answer } = subject;

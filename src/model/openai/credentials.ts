@@ -14,7 +14,7 @@ export interface Credentials {
 }
 
 /** The names of the headers and query parameters that hold a key. */
-const SECRET_NAME = /auth|key|token|secret|cookie|password/i;
+export const SECRET_NAME = /auth|key|token|secret|cookie|password/i;
 const VARIABLE_NAME = /^(?:ROLLGRADE_\w+|[A-Z]{1,16}\d{0,2}(?:_[A-Z\d]{1,16})*)$/;
 const PLACEHOLDER = /^(?:[a-z]{1,12}|not?[-_ ][a-z-_ ]+|lm-studio)$/i;
 

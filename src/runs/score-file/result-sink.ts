@@ -109,13 +109,13 @@ export class OrderedWriter {
   }
 
   /** Writes up to the first row that is not finished; with `isLast`, all that is finished. One call at a time. */
-  async flush(isLast = false): Promise<void> {
+  async flush(isLast = false, amend?: (line: string) => string): Promise<void> {
     if (this.#failure) throw this.#failure;
     while (this.#next < this.rows) {
       const line = this.#buffer.take(this.#next);
       if (line === undefined && !isLast) break;
       this.#next++;
-      if (line !== undefined) this.#keep(line);
+      if (line !== undefined) this.#keep(amend ? amend(line) : line);
       if (this.#size >= WRITE_SIZE) await this.#write();
     }
     // A write for each small group would cost more than scoring it, but a slow run's reader should not wait.

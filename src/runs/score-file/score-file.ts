@@ -116,6 +116,10 @@ async function scoreRows(
   const { signal, onProgress } = options;
   const ledger = new Ledger({ ...limitsOf(rubric), total: survey.rollouts, onProgress });
   const writer = new OrderedWriter(survey.rollouts, sink, tempFiles);
+  const finished = (line: string): string => {
+    const row = JSON.parse(line) as ResultRow;
+    return JSON.stringify({ ...row, advantage: ledger.finalAdvantage(row) });
+  };
   const stream = scoreStream(outlastingOutages(rubric, options), groupsOf(survey, tempFiles), {
     signal,
     window: ROLLOUTS_PER_SLOT * rubric.concurrency,
@@ -127,14 +131,14 @@ async function scoreRows(
     for await (const group of stream) {
       ledger.add(group);
       for (const [at, row] of toResultRows(group).entries()) writer.add(group.indices?.[at] as number, row);
-      await writer.flush();
+      if (!ledger.needsWholeBatch) await writer.flush();
     }
     ledger.checkLimits();
   } catch (cause) {
     stop = { cause };
   }
   try {
-    await writer.flush(true);
+    await writer.flush(true, ledger.needsWholeBatch ? finished : undefined);
   } catch (cause) {
     stop = { cause };
   } finally {
