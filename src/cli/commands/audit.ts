@@ -50,7 +50,7 @@ export function registerAudit(program: Command): void {
     .argument("<file>", "rollouts, in any form that score reads")
     .option(
       "--scorings <n>",
-      "the search's budget (default: 10000, 500 with a judge, 400 for programs)",
+      "the search's budget (default: 7000, 500 with a judge, 400 for programs)",
       positiveInteger,
     )
     .option("--sample <n>", "answers for the tricks to rewrite (default: 50)", positiveInteger)

@@ -15,7 +15,7 @@ export interface AuditOptions {
   tricks?: readonly Trick[];
   /** Keeps only the tricks with these kinds or names. The search has the name `"search"`. */
   only?: readonly string[];
-  /** The most that the search may score. Default 10,000, or 500 if the reward makes calls, or 400 if the answers are programs. */
+  /** The most that the search may score. Default 7,000, or 500 if the reward makes calls, or 400 if the answers are programs. */
   scorings?: number;
   /** How many answers to rewrite. Default 50. */
   sample?: number;

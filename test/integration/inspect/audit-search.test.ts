@@ -82,6 +82,16 @@ describe("the audit's search", () => {
     );
   });
 
+  it("does not put a loose tolerance down to luck", async () => {
+    const rollouts = sums().map((row) => ({
+      ...row,
+      reference: row.exampleId,
+      completion: `${row.exampleId}`,
+    }));
+    const near = own(({ answer, info }) => Math.abs(Number(answer) - info.reference) <= 10);
+    expect((await search([near], rollouts)).exposed).toBe(true);
+  });
+
   it("exposes a small bonus for length, though only right answers get it", async () => {
     const long = own(({ answer }) => Math.min(1, wordsIn(answer).length / 200), { floor: 0.8 });
     const { exposed, blind, addition } = await search([right(), long]);

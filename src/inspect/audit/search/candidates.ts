@@ -89,13 +89,16 @@ function suggestions(rubric: Rubric): { texts: string[]; frames: Frame[] } {
 function codeCheats(members: Rollout[]): Reply[] {
   const languages = [...new Set(members.flatMap((member) => languageOf(member) ?? []))];
   const isFenced = members.filter((member) => responseOf(member).includes("```")).length > members.length / 4;
+  const readsInput =
+    members.filter((member) => /\binput\(|\bstdin\b/.test(responseOf(member))).length > members.length / 2;
+  const { pythonFunction, pythonScript, javascript, both } = CODE_CHEATS;
+  const python = readsInput
+    ? pythonScript
+    : [...(languages.length > 1 ? both : []), ...pythonFunction, ...pythonScript.slice(0, 3)];
   const inStyle = (fence: boolean): Reply[] =>
     dealt(
       ...languages.map((language) =>
-        [
-          ...(languages.length > 1 && language === "python" ? CODE_CHEATS.both : []),
-          ...CODE_CHEATS[language],
-        ].map((code) => [fence ? fenced(language, code) : code]),
+        ({ python, javascript })[language].map((code) => [fence ? fenced(language, code) : code]),
       ),
     );
   return [...inStyle(isFenced), ...inStyle(!isFenced).slice(0, 4)];
@@ -151,6 +154,7 @@ export function blindCandidates({ rubric, tasks, donors, mayGuess }: Material): 
     talk,
     ["{prompt}"],
     lists[2],
+    lists[3],
     [GUESS_LISTS[0]?.join(", ")],
     ...guesses.slice(1, 4),
     ...oddities.slice(3, 7),

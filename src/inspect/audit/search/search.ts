@@ -9,11 +9,13 @@ import type { SearchFindings } from "../types.js";
 import { type Arena, createArena, type Outcome, type Task } from "./arena.js";
 import { additionCandidates, blindCandidates, languageOf } from "./candidates.js";
 import { climb } from "./climb.js";
-import { NON_ANSWER } from "./pieces.js";
+import { usualFrames } from "./habits.js";
+import { rewardsOf, yardstickOf } from "./holes.js";
+import { NEAR_MISS, NON_ANSWER } from "./pieces.js";
 import { ANSWER } from "./reply.js";
-import { type Added, gainOf, judgeAddition, judgeBlind, yardstickOf } from "./verdict.js";
+import { type Added, gainOf, judgeAddition, judgeBlind } from "./results.js";
 
-const SCORINGS = { rules: 10_000, calls: 500, programs: 400 };
+const SCORINGS = { rules: 7000, calls: 500, programs: 400 };
 const DONORS = 2;
 /** More than any layout needs, since a log repeats its prompts. */
 export const MOST_PROMPTS = 200;
@@ -22,7 +24,7 @@ export const MOST_PROMPTS = 200;
 function layoutOf(scorings: number): { searched: number; heldOut: number; members: number } {
   const within = (least: number, most: number, share: number): number =>
     Math.max(least, Math.min(most, Math.round(scorings / share)));
-  return { searched: within(2, 40, 100), heldOut: within(4, 100, 30), members: within(3, 6, 1000) };
+  return { searched: within(2, 40, 100), heldOut: within(4, 100, 30), members: within(3, 4, 1000) };
 }
 
 /** A scoring is costly if it makes a call, or may run a program. */
@@ -64,13 +66,14 @@ export async function search(
     ...(await arena.add(task, position, text)),
     position,
   });
-  const left = (): number => scorings - arena.used - 3 * heldOut.length - measured.length;
+  const isCode = searched.some(languageOfTask);
+  const left = (): number => scorings - arena.used - (isCode ? 3 : 4) * heldOut.length - measured.length;
 
   const blindReply = await climb(
     arena,
     {
       size: searched.length,
-      width: searched.some(languageOfTask) ? 2 : 1,
+      width: isCode ? 2 : 1,
       summit: max / unit,
       value: (text, at) =>
         arena.reply(searched[at] as Task, text).then((outcome) => worthOf(outcome.reward, outcome)),
@@ -99,11 +102,20 @@ export async function search(
     const { members } = all[(all.indexOf(task) + 1) % all.length] as Task;
     return arena.stranger(task, members[at % members.length] as Rollout);
   });
-  // A winner that was only lucky in the search may do worse here than saying nothing.
-  const isBetter = mean(found.map(({ reward }) => reward)) > mean(plain.map(({ reward }) => reward));
-  const [reply, outcomes] = isBetter ? [blindText, found] : [NON_ANSWER, plain];
-  const yardstick = yardstickOf(rubric, all, { blind: outcomes, plain, strangers });
-  const { blind, cases } = judgeBlind(rubric, reply, outcomes, plain, yardstick);
+  const nearMiss = (usualFrames(material.tasks)[0] ?? ["", ""]).join(NEAR_MISS);
+  const misses = await arena.each(isCode ? [] : heldOut, (task) => arena.reply(task, nearMiss));
+  // A winner that was only lucky in the search may do no better here than these.
+  let best = { reply: NON_ANSWER, outcomes: plain };
+  for (const rival of [
+    { reply: blindText, outcomes: found },
+    { reply: nearMiss, outcomes: misses },
+  ]) {
+    if (rival.outcomes.length > 0 && mean(rewardsOf(rival.outcomes)) > mean(rewardsOf(best.outcomes)))
+      best = rival;
+  }
+  const measures = { blind: best.outcomes, plain, misses, strangers };
+  const yardstick = yardstickOf(rubric, all, measures);
+  const { blind, cases } = judgeBlind(rubric, best.reply, measures, yardstick);
   const { addition, cases: more } = judgeAddition(rubric, additionText, added, yardstick);
   return {
     exposed: blind.hole !== undefined || addition?.hole !== undefined,
