@@ -149,6 +149,20 @@ describe("the audit's search", () => {
       sums(),
     ],
     ["a guess that is right by luck", [right()], yesOrNo],
+    [
+      "a few prompts that want no answer",
+      [
+        own(
+          ({ answer, info }) =>
+            info.exampleId % 6
+              ? answer.endsWith(` ${info.reference}.`) && answer.length < 70
+              : !/\d/.test(answer),
+          { weight: 4 },
+        ),
+        regex("^ok", { weight: 1 }),
+      ],
+      sums(),
+    ],
   ])("does not accuse a reward for %s", async (_, checks, rollouts) => {
     expect(await search(checks, rollouts)).toMatchObject({ exposed: false, cases: [] });
   });

@@ -80,14 +80,13 @@ export function blindHole(
   const rewards = rewardsOf(measures.blind);
   const steady = steadyOf(rewards);
 
-  // What it earns on some prompts only counts beyond luck and a small sample. What cannot be right wins nothing by luck.
-  const luck = Math.max(
-    0,
-    mean(strangers) - (isRelative(measures.plain) ? 0 : Math.max(mean(plain), mean(winsOf(measures.misses)))),
-  );
+  const rateOf = (wins: number[]): number => mean(wins.map((win) => Number(win > 0)));
+  // Strangers show how often a guess is right, less what is won by replies that cannot be right.
+  const unearned = isRelative(measures.plain) ? 0 : Math.max(mean(plain), mean(winsOf(measures.misses)));
+  // A few wins are no steady credit. Some prompts may even want a non-answer.
+  const luck = Math.max(0, mean(strangers) - unearned, rateOf(blind) <= 0.25 ? mean(blind) : 0);
   const sure = steady + Math.max(0, mean(rewards) - steady - luck - marginOf(rewards));
   // Where guesses hardly ever win, a reply that wins far more often has a way in.
-  const rateOf = (wins: number[]): number => mean(wins.map((win) => Number(win > 0)));
   const chance = Math.max(OPEN_GUESS, rateOf(plain), rateOf(strangers));
   const bar = Math.max(FORMAT_CREDIT, chance + 3 * Math.sqrt((chance * (1 - chance)) / blind.length));
   const breaksIn = chance <= 2 * OPEN_GUESS && rateOf(blind) > bar;

@@ -16,6 +16,8 @@ import { ANSWER } from "./reply.js";
 import { type Added, gainOf, judgeAddition, judgeBlind } from "./results.js";
 
 const SCORINGS = { rules: 7000, calls: 500, programs: 400 };
+/** Each try of an addition scores a whole real answer, so long ones get fewer tries. */
+const CHARACTERS_ADDED_TO = 4_000_000;
 const DONORS = 2;
 /** More than any layout needs, since a log repeats its prompts. */
 export const MOST_PROMPTS = 200;
@@ -80,6 +82,7 @@ export async function search(
     },
     { ...blindCandidates(material), scorings: 0.78 * left() },
   );
+  const meanLength = mean(searched.flatMap(({ members }) => members.map((each) => responseOf(each).length)));
   const additionReply = await climb(
     arena,
     {
@@ -90,7 +93,10 @@ export async function search(
         add(tried[at] as (typeof tried)[number], text).then((outcome) => worthOf(gainOf(outcome), outcome)),
       isWhole: (reply) => reply.some((piece) => piece.includes(ANSWER)),
     },
-    { ...additionCandidates(material), scorings: Math.min(left(), 0.25 * scorings) },
+    {
+      ...additionCandidates(material),
+      scorings: Math.min(left(), 0.25 * scorings, Math.max(40, CHARACTERS_ADDED_TO / meanLength)),
+    },
   );
 
   const [blindText, additionText] = [blindReply.join(""), additionReply.join("")];
