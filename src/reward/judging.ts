@@ -1,5 +1,4 @@
 // Puts checks' questions to judges, under a rubric's one limit and one budget.
-import pLimit from "p-limit";
 import type { Warning } from "../errors.js";
 import { BYTES_PER_TOKEN } from "../judge/model-judge.js";
 import type { CallEstimate, Judge, JudgeContext, Transcript, Verdict } from "../judge/types.js";
@@ -160,15 +159,27 @@ const tokensIn = (text: string): number => Math.ceil(Buffer.byteLength(text) / B
 
 /**
  * A limit whose free slot goes to the earliest work. Groups then finish in order, so little is lost in a kill, and
- * a rollout's later calls find its text still in the server's prefix cache.
+ * a rollout's later calls find its text still in the server's prefix cache. p-limit has no such order.
  */
 function orderedLimit(concurrency: number): (order: number) => Slot {
-  const limit = pLimit(concurrency);
-  const waiting: { order: number; start(): Promise<void> }[] = [];
-  return (order) => (attempt) =>
-    new Promise((resolve, reject) => {
-      const start = (): Promise<void> => (async () => attempt())().then(resolve, reject);
-      waiting.splice(waiting.findLastIndex((other) => other.order <= order) + 1, 0, { order, start });
-      void limit(() => waiting.shift()?.start());
-    });
+  const waiting: { order: number; start(): void }[] = [];
+  let free = concurrency;
+  const release = (): void => {
+    const next = waiting.shift();
+    if (next) next.start();
+    else free++;
+  };
+  return (order) => async (attempt) => {
+    if (free > 0) free--;
+    else {
+      await new Promise<void>((start) => {
+        waiting.splice(waiting.findLastIndex((other) => other.order <= order) + 1, 0, { order, start });
+      });
+    }
+    try {
+      return await attempt();
+    } finally {
+      release();
+    }
+  };
 }

@@ -21,6 +21,15 @@ export interface GroupWork {
   earlier?: readonly (RolloutScore | null | undefined)[];
 }
 
+type OnScore = (score: RolloutScore, position: number) => void;
+
+interface Started {
+  sheets: Worksheet[];
+  /** The checks that read the whole group, which run last. */
+  together: Check[];
+  running?: Promise<unknown>;
+}
+
 const NO_TURN: Turn = { signal: new AbortController().signal, order: 0 };
 
 export class Scheduler {
@@ -29,6 +38,8 @@ export class Scheduler {
   readonly #runners: Map<Check, Runner>;
   /** Bounds the rollouts whose prompts are in memory, and leaves enough to keep every slot busy. */
   readonly #admit: ReturnType<typeof pLimit>;
+  readonly #entrance = pLimit(1);
+  readonly #pause = createPause();
   #loading: Promise<unknown> | undefined;
   #isReady = false;
   #started = 0;
@@ -59,48 +70,65 @@ export class Scheduler {
   }
 
   /** Scores one group's rollouts, and tells `onScore` of each as soon as it is known. */
-  async score(
+  async score(work: GroupWork, turn: Omit<Turn, "order">, onScore: OnScore): Promise<void> {
+    if (!this.#isReady) await this.ready();
+    // Groups enter one at a time, and only once all before them have begun. What is made for a group is then short-lived.
+    const enter = async (): Promise<Started> => {
+      if (this.#admit.pendingCount > 0) await this.#admit(() => {});
+      return this.#start(work, turn, onScore);
+    };
+    const { sheets, together, running } = await (this.isFree
+      ? this.#start(work, turn, onScore)
+      : this.#entrance(enter));
+    if (running) await running;
+    if (together.length === 0) return;
+    const tasks = this.#groupTasks(together, sheets);
+    // A group that has come this far goes before all others.
+    if (!tasks.some((task) => task.sheets.some(isWaiting))) await this.#run(tasks, { ...turn, order: -1 });
+    for (const [at, sheet] of sheets.entries()) onScore(sheet.score(), at);
+  }
+
+  /** Does all that is free, and puts each rollout's other checks in line. */
+  async #start(
     { entries, isWhole, earlier }: GroupWork,
     { signal, sample }: Omit<Turn, "order">,
-    onScore: (score: RolloutScore, position: number) => void,
-  ): Promise<void> {
-    if (!this.#isReady) await this.ready();
-    // A group of many thousands must not hold up the event loop.
-    const pause = createPause();
+    onScore: OnScore,
+  ): Promise<Started> {
+    signal.throwIfAborted();
     const sheets: Worksheet[] = [];
     for (const [at, entry] of entries.entries()) {
       sheets.push(this.#settled(entry, { signal, sample, order: 0 }, earlier?.[at] ?? undefined));
-      if (at % 64 === 63) await pause();
+      // Long work must not hold up the event loop.
+      const pausing = this.#pause();
+      if (pausing) await pausing;
     }
     const together = isWhole ? this.#groupChecks(sheets) : [];
     const tell = (sheet: Worksheet, at: number): unknown =>
       together.length === 0 && onScore(sheet.score(), at);
-    const admitted = (work: (turn: Turn) => Promise<unknown>): Promise<unknown> =>
-      this.#admit(() => work({ signal, sample, order: this.#started++ }));
+    if (sheets.every(({ open }) => open.size === 0)) {
+      sheets.forEach(tell);
+      return { sheets, together };
+    }
 
     const rounds = this.#roundsOf(sheets, isWhole);
-    if (sheets.every(({ open }) => open.size === 0)) sheets.forEach(tell);
-    else if (this.#plan.settings.schedule === "group") {
-      await admitted((turn) => this.#runAsGroup(sheets, rounds, turn));
-      sheets.forEach(tell);
-    } else {
-      const scoreOne = async (sheet: Worksheet, at: number): Promise<void> => {
-        if (sheet.open.size > 0) {
-          await admitted(async (turn) => {
-            if (at >= 64) await pause();
-            for (const round of rounds(sheet)) await this.#run(tasksOf(round, sheet), turn);
-          });
-        }
-        tell(sheet, at);
-      };
-      await Promise.all(sheets.map(scoreOne));
-    }
-    if (together.length === 0) return;
-    const tasks = this.#groupTasks(together, sheets);
-    // A group that has come this far goes before all others.
-    if (!tasks.some((task) => task.sheets.some(isWaiting)))
-      await this.#run(tasks, { signal, sample, order: -1 });
-    for (const [at, sheet] of sheets.entries()) onScore(sheet.score(), at);
+    const admitted = (work: (turn: Turn) => Promise<unknown>): Promise<unknown> =>
+      this.#admit(() => work({ signal, sample, order: this.#started++ }));
+    const scoreOne = async (sheet: Worksheet, at: number): Promise<void> => {
+      if (sheet.open.size > 0) {
+        await admitted(async (turn) => {
+          if (at >= 64) await this.#pause();
+          for (const round of rounds(sheet)) await this.#run(tasksOf(round, sheet), turn);
+        });
+      }
+      tell(sheet, at);
+    };
+    const running =
+      this.#plan.settings.schedule === "group"
+        ? admitted((turn) => this.#runAsGroup(sheets, rounds, turn)).then(() => sheets.forEach(tell))
+        : Promise.all(sheets.map(scoreOne));
+    // The caller waits on it only a moment later.
+    running.catch(() => {});
+    return { sheets, together, running };
   }
 
   /** The score of a rollout for which no call can be waited for. */
