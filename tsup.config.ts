@@ -8,7 +8,11 @@ const entriesIn = (folder: string, ending: string): Record<string, string> => ({
 });
 
 export default defineConfig({
-  entry: { ...entriesIn("src", ".ts"), cli: "src/cli/main.ts" },
+  entry: {
+    ...entriesIn("src", ".ts"),
+    cli: "src/cli/main.ts",
+    "rollgrade-thread": "src/threads/rollgrade-thread.ts",
+  },
   format: ["esm", "cjs"],
   target: "node20",
   // Written by tsc in one pass. Given the sources, tsup would compile them anew for each entry point.

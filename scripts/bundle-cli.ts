@@ -11,7 +11,10 @@ export default async function bundleCli(): Promise<void> {
   const outdir = dirname(BUNDLED_CLI);
   rmSync(outdir, { recursive: true, force: true });
   await build({
-    entryPoints: [fileURLToPath(new URL("../src/cli/main.ts", import.meta.url))],
+    entryPoints: ["cli/main.ts", "threads/rollgrade-thread.ts"].map((path) =>
+      fileURLToPath(new URL(`../src/${path}`, import.meta.url)),
+    ),
+    entryNames: "[name]",
     outdir,
     bundle: true,
     splitting: true,

@@ -1,6 +1,6 @@
 // node scripts/bundle-command.mjs FOLDER: bundles the command with its dependencies, for the Python wheel.
 // FOLDER/cli.mjs then needs nothing but Node. The optional peers are left out.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -34,14 +34,15 @@ const lazyRequires = {
 
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: ["src/cli/main.ts"],
-  // One file: split into chunks, a CommonJS library that is imported lazily loses its named exports.
-  outfile: join(outdir, "cli.mjs"),
+  entryPoints: { cli: "src/cli/main.ts", "rollgrade-thread": "src/threads/rollgrade-thread.ts" },
+  // One file each: split into chunks, a CommonJS library that is imported lazily loses its named exports.
+  outdir,
+  outExtension: { ".js": ".mjs" },
   bundle: true,
   format: "esm",
   platform: "node",
   target: "node20",
-  external: Object.keys(peerDependencies),
+  external: [...Object.keys(peerDependencies), "tinypool"],
   // The CommonJS libraries require Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
@@ -50,6 +51,9 @@ const { metafile } = await build({
   metafile: true,
   logLevel: "warning",
 });
+
+// The pool starts its threads from files of its own, so it goes whole, with its licence.
+cpSync(join(root, "node_modules/tinypool"), join(outdir, "node_modules/tinypool"), { recursive: true });
 
 const libraries = new Set(
   Object.keys(metafile.inputs).flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),

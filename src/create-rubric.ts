@@ -11,11 +11,13 @@ import { STYLE_DISPLAYS, type StylePass, stylePreset } from "./checks/style/pres
 import { STYLE_QUESTIONS } from "./checks/style/questions.js";
 import { toJudges } from "./judge/reward-judges.js";
 import type { Check as SetUpCheck } from "./reward/check.js";
+import type { RewardFacts } from "./reward/check-type.js";
 import { type BatchLog, createEngine } from "./reward/engine.js";
 import { engineOptionsSchema } from "./reward/options.js";
 import { checkDistinct, describePlan, makePlan, type Plan, refuseOption } from "./reward/plan.js";
 import type { Rubric } from "./reward/rubric.js";
 import type { RolloutInfo } from "./rollout/rollout.js";
+import { schedulerFor } from "./threads/threaded-scheduler.js";
 import { nearest, validate } from "./validate.js";
 
 /** A check as plain data, or a function of your own. */
@@ -32,6 +34,14 @@ export const optionsSchema = z
     ...passOptions,
     /** Names of checks to leave out. */
     drop: z.array(z.string()).default([]),
+    threads: z
+      .int()
+      .min(0)
+      .max(256)
+      .optional()
+      .describe(
+        "The most threads that stock checks use besides the main one. By default it follows the cores.",
+      ),
     log: z.string().min(1).optional().describe("A folder in which every batch is kept, as a run."),
   })
   .refine(({ budget, prices }) => budget?.cost === undefined || prices !== undefined, {
@@ -54,9 +64,10 @@ export function createRubric<Info = RolloutInfo, Use extends AnyCheckType = neve
   options: RubricOptions<Info, Use>,
 ): Rubric;
 export function createRubric(options: object): Rubric {
-  const { plan, describe } = planFor(options);
-  const { log } = (options ?? {}) as RubricOptions;
-  return createEngine(plan, describe, log === undefined ? undefined : lazyLog(resolve(log), describe));
+  const { plan, describe, facts } = planFor(options);
+  const { log, threads } = (options ?? {}) as RubricOptions;
+  const batchLog = log === undefined ? undefined : lazyLog(resolve(log), describe);
+  return createEngine(plan, describe, batchLog, schedulerFor(plan, facts, threads));
 }
 
 /** The code for run folders is loaded only by a rubric that keeps one. */
@@ -69,7 +80,11 @@ function lazyLog(dir: string, describe: Rubric["describe"]): BatchLog {
   };
 }
 
-export function planFor(options: RubricOptions): { plan: Plan; describe: Rubric["describe"] } {
+export function planFor(options: RubricOptions): {
+  plan: Plan;
+  describe: Rubric["describe"];
+  facts: RewardFacts;
+} {
   const given = validate(optionsSchema, options ?? {}, "options");
   const settings = { ...given, ...toJudges(given) };
   const { preset, rules, drop } = settings;
@@ -129,7 +144,7 @@ export function planFor(options: RubricOptions): { plan: Plan; describe: Rubric[
       JSON.stringify(description, (_, value) => (value instanceof RegExp ? String(value) : value)),
     );
   };
-  return { plan, describe };
+  return { plan, describe, facts: reward };
 }
 
 const namesOf = (checks: readonly SetUpCheck[]): string[] => checks.map(({ name }) => name);

@@ -49,6 +49,8 @@ type CommonOptions = z.output<z.ZodObject<typeof commonOptions>>;
 
 export interface Check extends Omit<CommonOptions, "scale"> {
   type: CheckType;
+  /** Its options as the reward wrote them. */
+  given: unknown;
   /** What the type's `setup` gave. */
   settings: unknown;
   scale?: Range | "any";
@@ -84,7 +86,7 @@ export function setUpCheck(type: CheckType, given: unknown, reward: RewardFacts)
   const shown = { ...resolved(type.display), ...display };
   const ownOptions = own as Record<string, Json>;
   return {
-    ...{ name, weight, floor, when, optional, onError, judge, type, settings, questions },
+    ...{ name, weight, floor, when, optional, onError, judge, type, given, settings, questions },
     // A type that has the option keeps its own replies.
     cache: type.options?.cache ? undefined : cache,
     // Any other word, such as http's "logit", is the type's to turn into a score.

@@ -34,9 +34,13 @@ export interface BatchLog {
   append(rollouts: readonly Rollout[], results: readonly RolloutResult[]): Promise<Warning[]>;
 }
 
-export function createEngine(plan: Plan, describe: Rubric["describe"], batchLog?: BatchLog): Rubric {
+export function createEngine(
+  plan: Plan,
+  describe: Rubric["describe"],
+  batchLog?: BatchLog,
+  scheduler = new Scheduler(plan),
+): Rubric {
   const { settings, checks, displays } = plan;
-  const scheduler = new Scheduler(plan);
   const readsGroups = checks.some(readsWholeGroup);
   const onlyChecking = new Preparer(checks, false);
 

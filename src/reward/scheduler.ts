@@ -131,6 +131,12 @@ export class Scheduler {
     return { sheets, together, running };
   }
 
+  /** The score of a rollout, if every check gives its result at once. */
+  atOnce(entry: Entry): RolloutScore | undefined {
+    const sheet = this.#settled(entry, NO_TURN);
+    return sheet.open.size === 0 ? sheet.score() : undefined;
+  }
+
   /** The score of a rollout for which no call can be waited for. */
   unjudged(entry: Entry): RolloutScore {
     const sheet = this.#settled(entry, NO_TURN);

@@ -65,7 +65,10 @@ export class Worksheet {
 
     for (const [at, check] of plan.checks.entries()) {
       const own = prepared[at];
-      const known = check.rule || readsWholeGroup(check) ? undefined : earlier?.passes[check.name];
+      const pass = earlier?.passes[check.name];
+      // What a group rule has observed, or failed to, holds until the rule is applied.
+      const isObserved = pass?.code === "needs-group" || pass?.failure === "context-overflow";
+      const known = (check.rule ? isObserved : !readsWholeGroup(check)) && pass;
       if (own instanceof LeftOut) this.record(check, { ...own.skip });
       else if (known) this.passes[check.name] = known;
       else this.open.add(check);

@@ -111,6 +111,22 @@ describe("the package", () => {
     (name) => expectWorking(name, process.execPath),
   );
 
+  it.each(["import", "require"])("finds its thread, and the libraries of its checks, through %s", (load) => {
+    const program = `(async () => {
+      const { createRubric } = await ${load}("rollgrade");
+      const checks = [{ name: "right", type: "answer" }, { name: "english", type: "language", language: "en" }];
+      const completion = "Let me think about that for a while. ".repeat(6000) + "So the answer is \\\\boxed{2/4}.";
+      const rows = [{ exampleId: 1, prompt: "Halve one.", completion, info: { reference: "0.5" } }];
+      console.log((await createRubric({ preset: "none", checks }).score(rows)).rewards.join());
+    })()`;
+    const { stdout, stderr } = spawnSync(process.execPath, ["-e", program], {
+      cwd: join(work, "from-pack"),
+      encoding: "utf8",
+      env: { ...process.env, NODE_DEBUG: "rollgrade" },
+    });
+    expect([stdout, stderr]).toEqual(["1\n", expect.stringContaining("a thread scored 1 rollouts")]);
+  });
+
   it("carries the manual, with every file that it links to", () => {
     const root = join(work, "from-pack/node_modules/rollgrade");
     expect(pagesIn(root)).toEqual(pagesIn(ROOT));

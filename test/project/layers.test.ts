@@ -5,7 +5,7 @@ import { ROOT } from "../support/cli.js";
 
 // The file that joins the engine and the preset, and the root entry point, stand between the folders.
 const LAYERS =
-  "detect constrain rollout model judge reward checks data runs create-rubric.ts reward-file.ts index.ts env inspect serve glitch testing cli".split(
+  "detect constrain rollout model judge reward checks threads data runs create-rubric.ts reward-file.ts index.ts env inspect serve glitch testing cli".split(
     " ",
   );
 const SRC = join(ROOT, "src");
@@ -83,7 +83,7 @@ describe("the source", () => {
   it("loads nothing heavy from the root entry point", () => {
     const loaded = loadedBy("index.ts");
     const light =
-      /^(?:(?:detect|rollout|model|judge|reward|checks)\/|[\w-]+\.ts$|node:|(?:openai|zod|p-limit|fastest-levenshtein)$)/;
+      /^(?:(?:detect|rollout|model|judge|reward|checks|threads)\/|[\w-]+\.ts$|node:|(?:openai|zod|p-limit|fastest-levenshtein)$)/;
     expect(loaded).toContain("reward/engine.ts");
     expect(loaded.filter((file) => !light.test(file))).toEqual(["constrain/request-fields.ts"]);
   });
@@ -92,7 +92,12 @@ describe("the source", () => {
     const entries = files.filter((file) =>
       /^(?:(?:detect|constrain|env|inspect|serve|glitch|testing)\/)?index\.ts$/.test(file),
     );
-    const reached = new Set([...entries, "cli/main.ts", "inspect/report/page/main.ts"]);
+    const reached = new Set([
+      ...entries,
+      "cli/main.ts",
+      "threads/rollgrade-thread.ts",
+      "inspect/report/page/main.ts",
+    ]);
     for (const file of reached)
       for (const { target, local } of importsOf(file))
         if (local && files.includes(target)) reached.add(target);
