@@ -2,7 +2,7 @@ import { z } from "zod";
 import { InputError } from "../../../errors.js";
 import { defineCheck } from "../../../reward/check-type.js";
 import { findOnPath } from "./find-on-path.js";
-import type { Grader } from "./grader.js";
+import type { CodeOptions, Grader } from "./grader.js";
 import { LANGUAGES, type Problem, problemOf } from "./problem.js";
 
 const URL_ADVICE = "needs an http(s) address, such as http://localhost:8080";
@@ -36,9 +36,8 @@ const options = {
     .describe("The variable that holds the service's bearer token."),
 };
 
-export type CodeOptions = z.output<z.ZodObject<typeof options>> & { name: string };
-
-interface Settings extends CodeOptions {
+interface Settings extends z.output<z.ZodObject<typeof options>> {
+  name: string;
   grader(): Promise<Grader>;
 }
 

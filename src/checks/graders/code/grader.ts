@@ -8,11 +8,21 @@ import type { CheckContext, Finding } from "../../../reward/check-type.js";
 import type { Subject } from "../../../reward/subject.js";
 import { clip } from "../../../text.js";
 import { openBubblewrap } from "./bubblewrap.js";
-import type { CodeOptions } from "./code.js";
 import { NODE_DRIVER, NODE_REPEATER } from "./harness/index.js";
 import { LANGUAGES, type Problem } from "./problem.js";
 import { programIn } from "./program.js";
 import { DISK_MB, type Sandbox } from "./sandbox.js";
+
+export interface CodeOptions {
+  name: string;
+  language?: Problem["language"];
+  partial: boolean;
+  timeoutMs: number;
+  memoryMb: number;
+  python?: string;
+  url?: string;
+  apiKeyEnv: string;
+}
 
 /** One line from the harness. The first three end a test; `stopped` also ends the run. */
 type Report = Partial<Record<"passed" | "failed" | "stopped" | "invalid" | "broken", string>>;
