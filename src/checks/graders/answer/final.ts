@@ -3,6 +3,7 @@ import { compare } from "./equality.js";
 import { standardNotation } from "./notation.js";
 import { spend } from "./numbers.js";
 import type { Problem } from "./problem.js";
+import { readValue } from "./reading.js";
 import { type Stated, statedIn } from "./sentences.js";
 import {
   boxesIn,
@@ -13,7 +14,7 @@ import {
   sentencesIn,
   tagsIn,
 } from "./statements.js";
-import { hasWords, readValue } from "./values.js";
+import { hasWords } from "./values.js";
 
 /** A value that a response offers, and where. */
 export interface Offer {

@@ -13,8 +13,8 @@ import {
 import { formulasIn } from "./formulas.js";
 import { evenOf, spellingOf, splitOutside, standardNotation } from "./notation.js";
 import { areEqual, attempt, gcd } from "./numbers.js";
+import { type Conventions, readValue } from "./reading.js";
 import type { Interval } from "./regions.js";
-import { type Conventions, readValue } from "./values.js";
 
 /** The question comes last in a prompt with worked examples. */
 const LONGEST_READ = 4000;

@@ -2,9 +2,10 @@
 import { formulasIn, type Place } from "./formulas.js";
 import { spellingOf, standardNotation } from "./notation.js";
 import type { Problem } from "./problem.js";
+import { readValue } from "./reading.js";
 import type { Statement } from "./statements.js";
 import { changesNumber, unitOf } from "./units.js";
-import { hasWords, readValue } from "./values.js";
+import { hasWords } from "./values.js";
 
 const JOINED =
   /^[ ,;&/|-]*(?:(?:\p{L}+ ){0,2}?,? ?\(?(?:or|and|to|vs\.?) ?(?:maybe |perhaps |possibly )?)?$/iu;

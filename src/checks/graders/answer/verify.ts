@@ -3,13 +3,15 @@ import { Excerpt } from "../../../detect/excerpt.js";
 import type { Span } from "../../../detect/findings.js";
 import { cited } from "../cited.js";
 import { View } from "../view.js";
-import { type Comparison, compare, equal, unequal } from "./equality.js";
+import { type Comparison, equal, unequal } from "./comparison.js";
+import { compare } from "./equality.js";
 import { finalAnswerOf } from "./final.js";
 import { standardNotation } from "./notation.js";
 import { attempt, isSpent, resetWork } from "./numbers.js";
 import { Problem } from "./problem.js";
+import { readValue } from "./reading.js";
 import { choicesIn, yesOrNoIn } from "./sentences.js";
-import { type Reading, readValue } from "./values.js";
+import type { Reading } from "./values.js";
 
 export interface Verification {
   /** Undefined where the rules cannot tell. */
