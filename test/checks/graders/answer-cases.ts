@@ -11,6 +11,26 @@ export const pairsOf = (table: string) =>
 const r = String.raw;
 
 export const EQUAL = {
+  "notation and turns of phrase": r`
+    18 :: \text{18 dollars} ;; \text{She makes \$18 every day.} ;; \text{Day } 18 ;; \large 18 ;; 18 \text{ when } x=2 ;; \lim_{x\to 0} f(x) = 18 ;; E[X] = 18 ;; 18\,\Omega
+    0.5 :: 0,5 ;; \nicefrac{1}{2} ;; \cos\angle ABC = \frac12 ;; AB:BC = 1:2
+    \\frac{x}{2} :: 0.5x
+    3<sup>x</sup> :: 3^x
+    \frac13 :: 0.333\ldots ;; \frac13 \approx 0.33
+    1,2,3,4,5,6 :: 1,2,\ldots,6
+    (1,2),(-1,-2) :: \pm(1,2)
+    (1,1,2),(1,2,1),(2,1,1) :: (1,1,2) \text{ and its permutations}
+    1,5 :: \text{Maximum} = 5, \text{Minimum} = 1
+    f(n)=n, g(n)=1 :: (f(n), g(n)) = (n, 1)
+    f(x)=x :: t \mapsto t ;; f(x)=x \quad \forall x \in \mathbb{Q}
+    a_n=2^n-1 :: a_k=2^k-1
+    y+1=2x^2 :: 2x^2-1
+    \left[\frac{n}{2}\right] :: \lfloor n/2 \rfloor
+    x \neq 2 :: \text{all real numbers except } 2
+    \text{All even } n :: n \text{ is even}
+    \text{No, it is impossible.} :: \text{No}
+    \text{Anna wins.} :: \text{Anna}
+    150 \text{ minutes} :: 2\text{ hours and }30\text{ minutes}`,
   "integers and fractions": r`
     32349 :: 32,\! 349 ;; 32{,}349 ;; 32\,349 ;; 32,349 ;; 32349.0 ;; +32349
     \frac{3}{8} :: 0.375 ;; .375 ;; 6/16 ;; \tfrac38 ;; \frac 3 8 ;; 37.5\% ;; 3:8 ;; 3 \div 8 ;; {3 \over 8}
@@ -21,7 +41,7 @@ export const EQUAL = {
     9^{9^{9}} :: 9^{9^9}
     4.27 \times 10^{-5} :: 0.0000427 ;; 4.27e-5 ;; 42.7 \cdot 10^{-6} ;; 4.27 x 10^-5 ;; 4.27 × 10⁻⁵
     0.30000000000000004 :: 0.3
-    21.93 :: 21\frac{13}{14}
+    0.333333 :: \frac13
     \frac{1+\sqrt{97}}{8} \approx 1.36 :: 1.36 ;; \frac{\sqrt{97}}{8} + \frac18
     \sqrt{2} :: \sqrt{2} \approx 1.41 ;; 1.41421
     \infty :: +\infty ;; ∞ ;; \text{infinity}`,
@@ -147,6 +167,17 @@ export const EQUAL = {
 };
 
 export const UNEQUAL = {
+  "a rounding and its exact value": r`
+    0.333 :: \frac13 ;; \frac13 \approx 0.333
+    21.93 :: 21\frac{13}{14}`,
+  "phrases that say something else": r`
+    4 :: 2 \text{ when } x=4 ;; 4 \text{ for even } n ;; 4 \text{ onwards} ;; \text{Nobody has 4 apples} ;; \text{She has 4 or more}
+    (1,2,3),(2,3,1),(3,1,2) :: (1,2,3) \text{ and its permutations}
+    5,1 :: \text{Maximum} = 1, \text{Minimum} = 5
+    3,4 :: q=3, p=4
+    12 \text{ boys and } 8 \text{ girls} :: \text{girls}=12, \text{boys}=8
+    \text{All even } n :: n \text{ is odd}
+    \text{Anna loses.} :: \text{Anna}`,
   "near spellings": r`
     \sqrt{2}x :: \sqrt{2x}
     \frac{1}{2}\pi :: \frac{1}{2\pi}

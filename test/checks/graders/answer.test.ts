@@ -40,6 +40,20 @@ describe("finding the final answer", () => {
     expect(others).toEqual([]);
   });
 
+  it.each([
+    ['{"final_answer": "42"}', 1],
+    ["<|begin_of_box|>42<|end_of_box|>", 1],
+    ["The answer is: 42 (forty-two).", 1],
+    ["<answer>There are 6 rows of 7, so 42 chairs in all.</answer>", 1],
+    [r`The minimum is \boxed{42}, attained at x = 2 or x = -2.`, 1],
+    ["The answer is 42? No. I give up.", 0],
+    ["The answer is 42, no, 43.", 0],
+    ["If the answer is 42, we get a contradiction.", 0],
+    [r`The answer is \boxed{42}. Wait, I forgot a case. That gives 43.`, 0],
+  ])("gives %s a score of %d", async (response, score) => {
+    expect((await answerOf(response, 42)).score).toBe(score);
+  });
+
   it("finds the answer at the end of a huge response", async () => {
     const answer = `${"Let me think again. ".repeat(10_000)}\\boxed{18}`;
     const result = await answerOf(answer, 18);
@@ -76,6 +90,22 @@ describe("what the problem says", () => {
       "120.0",
       r`\binom{10}{3} ;; \binom{10}{7} ;; \binom{10}{3}+0 ;; \frac{10!}{3!7!}`,
     ],
+    ["Find the product of 123 and 456.", "56088", "56,088", r`456 \times 123`],
+    ["Evaluate $a^2+b^2$ for $a=3$, $b=4$.", "25", "25.0", "3^2+4^2"],
+    ["Round it to two decimal places.", "0.33", r`\frac13 \approx 0.33`, r`\frac13 ;; \frac12 \approx 0.33`],
+    ["How much does she pay?", "12.75", "12,75", "12, 75"],
+    ["Find $s$ and $r$.", "3,4", "r=4, s=3 ;; (3,4)", "r=3, s=4 ;; (4,3)"],
+    ["Find the range of $a+b$.", "[-1,1]", r`-1 \le a+b \le 1`, r`-1 \le a-b \le 1 ;; -1 < a+b \le 1`],
+    ["Find all $f$ with $f(x)+f(-x)=2f(0)$.", "f(x)=ax+b", "f(t)=mt+c", "f(x)=cx+c ;; f(x)=cx"],
+    ["Given a, b and c, find all $x$.", "a+2b", "2b+a", "c+2b ;; b+2a"],
+    [
+      "Let $n$ be an integer.",
+      r`\lceil n/2 \rceil`,
+      r`\lfloor \frac{n+1}{2} \rfloor`,
+      r`\lfloor n/2 \rfloor + 1`,
+    ],
+    [r`Find $2^{100}+1 \pmod 7$.`, "3", r`3 \pmod{7}`, r`3 \pmod{5} ;; 4 \pmod{7}`],
+    ["Is the function odd or even?", "The function is odd.", "odd", "even ;; function"],
     ["What is 144/12?", "12", "x = 12", r`\frac{144}{12} ;; 288/24 ;; 12/1`],
     ["What is 17 times 3?", "51", r`17 \times 3 = 51`, r`17 \times 3 ;; 3 \cdot 17`],
     ["Evaluate\n\\[\n2^{10} - 1\n\\]", "1023", "1,023", "2^{10}-1 ;; 4^5-1"],

@@ -1,20 +1,25 @@
 // One number or formula, with its unit or its base.
-import { parseFormula } from "./expressions.js";
+import { parseFormula, plainFormula } from "./expressions.js";
 import { isWord } from "./notation.js";
 import { type Unit, unitOf } from "./units.js";
 
 import type { Value } from "./values.js";
 
-export function amountIn(text: string, variables: ReadonlySet<string>): Value | undefined {
-  const based = /^\(?([\dA-F]*\d[\dA-F]*|[A-F]{2,})\)?(?:_\{ ?(\d\d?) ?\}| \(?(?:in )?base (\d\d?)\)?)$/.exec(
-    text,
-  );
+/** The letters that a problem uses in formulas. */
+export type Variables = Pick<ReadonlySet<string>, "has">;
+
+export function amountIn(text: string, variables: Variables): Value | undefined {
+  const based =
+    /^\(?([\dA-F]*\d[\dA-F]*|[A-F]{2,})\)?(?:_\{ ?\(?(\d\d?)\)? ?\}| \(?(?:in )?base (\d\d?)\)?)$/.exec(text);
   if (based) return { kind: "digits", text, digits: based[1] ?? "", base: Number(based[2] ?? based[3]) };
+  const plain = plainFormula(text);
+  if (plain) return { kind: "formula", text, tree: plain };
   const [, sign = "", money, rest = text] = /^(-?) ?(\p{Sc}) ?(.*)$/u.exec(text) ?? [];
   const amount = (sign + rest)
     .replace(/^(\d+)(?:st|nd|rd|th)\b/, "$1")
     .replace(/^(\d+) ?° ?(\d+) ?'$/, "($1+$2/60)°")
-    .replace(/^(\d+) (?:hours?|h) (\d+) min(?:ute)?s?$/, "($1+$2/60) hours")
+    .replace(/(?<=^[\d.]+) ?(k?) ?\\Omega$/, " $1ohm")
+    .replace(/(?<=^[\d.]+) ?\\mu (?=m$)/, (all) => (variables.has("m") ? all : " μ"))
     // 2e-1 is more likely to hold Euler's number.
     .replace(/^(?!-?[2-9]e[-+][12]$)(-?[\d.]+)[eE]\+?(-?\d+)(?= |$)/, "$1*10^{$2}");
   // A unit starts at the first place where the rest is one, and what comes before it is a formula.
@@ -34,12 +39,7 @@ export function amountIn(text: string, variables: ReadonlySet<string>): Value | 
     : { kind: "formula", text, tree, unit: money ? unitOf(money) : undefined };
 }
 
-function unitAfter(
-  number: string,
-  written: string,
-  variables: ReadonlySet<string>,
-  money?: string,
-): Unit | undefined {
+function unitAfter(number: string, written: string, variables: Variables, money?: string): Unit | undefined {
   const name = written.trim();
   if (name[0] === "/")
     return money || /^\/ ?\p{L}{4}/u.test(name) ? unitOf(`${money ?? "each"}${name}`) : undefined;

@@ -9,13 +9,14 @@ import {
   unequal,
   unsure,
 } from "./comparison.js";
-import { areSameName, lettersOf, parametersBetween } from "./names.js";
+import { constantOf } from "./evaluate.js";
+import { areSameName, lettersOf, renamingsBetween } from "./names.js";
 import { spellingOf } from "./notation.js";
-import { attempt, isSpent } from "./numbers.js";
+import { attempt, isSpent, signOf, subtract } from "./numbers.js";
 import type { Problem } from "./problem.js";
 import { compareDigits, compareFormulas, compareQuantities } from "./quantities.js";
 import type { Interval } from "./regions.js";
-import { compareRelations } from "./relations.js";
+import { compareRelations, rangeIn } from "./relations.js";
 import { hasWords, intervalsOf, type Reading, type Value } from "./values.js";
 
 function allOf(comparisons: Comparison[], why: string): Comparison {
@@ -27,8 +28,10 @@ function allOf(comparisons: Comparison[], why: string): Comparison {
 }
 
 const isInequality = ({ text }: Value): boolean => /[<>≤≥]/.test(text);
-function compareValues(terms: Terms, answer: Value, reference: Value): Comparison {
+
+function compareValues(terms: Terms, given: Value, wanted: Value): Comparison {
   if (isSpent()) return TOO_LARGE;
+  const [answer, reference] = [rangeIn(terms, given), rangeIn(terms, wanted)];
   if (answer.kind === "text" || reference.kind === "text") {
     if (spellingOf(answer.text) === spellingOf(reference.text)) return equal("it is the same text");
     return answer.kind === "list" && answer.isEither
@@ -119,11 +122,21 @@ function compareTuples(terms: Terms, answer: Value[], reference: Value[]): Compa
     if (!isNamed(items)) return items;
     const listed = terms.problem.text.match(/\([a-z](?:, ?[a-z])+\)/gi) ?? [];
     const order =
-      [...listed, "abcd", "xyz"].find((letters) => items.every(({ name = "" }) => letters.includes(name))) ??
-      "";
+      [terms.problem.unknowns.join(), ...listed, "abcd", "xyz", "mn", "pqr"].find((letters) =>
+        items.every(({ name = "" }) => letters.includes(name)),
+      ) ?? "";
     return items.toSorted((a, b) => order.indexOf(a.name ?? "") - order.indexOf(b.name ?? ""));
   });
   return inOrder(terms, first, second);
+}
+
+/** Whether these are a maximum and a minimum that is less. Their values then say which is which. */
+function areExtremes(items: Value[]): boolean {
+  const [most, least] = [/^(?:max|largest|greatest)/, /^(?:min|smallest|least)/].map((word) => {
+    const item = items.find(({ name = "" }) => word.test(name));
+    return item?.kind === "formula" && !item.unit ? constantOf(item.tree) : undefined;
+  });
+  return Boolean(items.length === 2 && most && least && attempt(() => signOf(subtract(most, least)) > 0));
 }
 
 function compareLists(terms: Terms, answer: Value, reference: Value): Comparison {
@@ -134,12 +147,22 @@ function compareLists(terms: Terms, answer: Value, reference: Value): Comparison
     list.items.length > 1 &&
     list.items.every(({ kind }) => kind === "formula")
   ) {
+    // "12 boys" is "boys = 12".
+    const isWorded = other.items.every(({ name = "" }) => /^\p{Ll}{3}/u.test(name));
+    const items = list.items.map((item) =>
+      isWorded && item.kind === "formula" && item.unit && !item.unit.measure
+        ? { ...item, name: item.unit.name }
+        : item,
+    );
     const comparison =
-      answer === list
-        ? compareTuples(terms, list.items, other.items)
-        : compareTuples(terms, other.items, list.items);
-    if (other.brackets === "" && !list.isSet && !list.isEither && comparison.isEqual) return comparison;
+      answer === list ? compareTuples(terms, items, other.items) : compareTuples(terms, other.items, items);
+    // Brackets may hold an interval, unless the problem asks for just so many unknowns.
+    const isSolution =
+      other.items.every(({ name }) => name) ||
+      (other.brackets === "()" && terms.problem.unknowns.length === other.items.length);
+    if (isSolution && !list.isSet && !list.isEither && comparison.isEqual) return comparison;
     const asSet = inAnyOrder(list.items, other.items, (a, b) => compareValues(terms, a, b));
+    if (other === answer && areExtremes(other.items)) return asSet;
     return asSet.isEqual === false ? asSet : UNLIKE;
   }
   const [first = [], second = []] = [answer, reference].map((value) =>
@@ -194,10 +217,12 @@ function compareRegions(terms: Terms, answer: Value, reference: Value): Comparis
 export function compare(answer: Reading, reference: Reading, problem: Problem, tolerance = 0): Comparison {
   if (answer.spelling === reference.spelling) return equal("it is written alike");
   const domains = new Set([...answer.parameters.values(), ...reference.parameters.values()].filter(Boolean));
-  const names = parametersBetween(answer, reference, problem);
-  const comparison = attempt(() =>
-    compareValues({ problem, tolerance, names }, answer.value, reference.value),
-  );
+  const comparison = attempt(() => {
+    const all = renamingsBetween(answer, reference, problem).map((names) =>
+      compareValues({ problem, tolerance, names }, answer.value, reference.value),
+    );
+    return all.find(({ isEqual }) => isEqual) ?? all[0];
+  });
   // Once the work is spent, the test for a restated problem cannot be trusted.
   if (!comparison || isSpent()) return TOO_LARGE;
   return comparison.isEqual && domains.size > 1

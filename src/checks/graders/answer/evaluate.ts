@@ -120,16 +120,16 @@ function slopedFloor(a: Num): Num {
   return add(floor(a), divide(part, add(ratio(23n, 7n), part)));
 }
 
-function valueAt(tree: Tree, point: Point): Num {
+function valueAt(tree: Tree, point: Point, hasSteps = false): Num {
   spend(1);
   if (tree === "PositiveInfinity") throw NO_VALUE;
   if (typeof tree === "string") return isNumeral(tree) ? decimal(tree) : (CONSTANTS[tree] ?? point(tree));
   const [operation, inner = ""] = tree;
-  const [a, ...rest] = operandsOf(tree).map((each) => valueAt(each, point));
+  const [a, ...rest] = operandsOf(tree).map((each) => valueAt(each, point, hasSteps));
   const unary = rest.length === 0 ? UNARY[operation] : undefined;
   const binary = rest.length > 0 ? BINARY[operation] : undefined;
   if (!a) throw NO_VALUE;
-  if (/^(?:Floor|Ceil)$/.test(operation) && variablesOf(inner).length > 0) {
+  if (!hasSteps && /^(?:Floor|Ceil)$/.test(operation) && variablesOf(inner).length > 0) {
     return operation === "Floor" ? slopedFloor(a) : negate(slopedFloor(negate(a)));
   }
   const value = unary?.(a) ?? (binary && rest.reduce((left, right) => binary(left, right), a));
@@ -231,6 +231,35 @@ export function areSameFunction(first: Tree, second: Tree): boolean | undefined 
     if (agrees) agreements++;
   }
   return agreements >= LEAST_AGREEMENTS && !isSpent() ? true : undefined;
+}
+
+const COUNTS = 120;
+const LARGEST_STEP = 12;
+
+/**
+ * Whether two formulas with floors agree at n = 1, 2, 3…, as ⌈n/2⌉ and ⌊(n+1)/2⌋ do. With small numbers and no roots
+ * or logarithms their steps recur soon, so that the first counts tell.
+ */
+export function agreeOnCounts(first: Tree, second: Tree): boolean {
+  const both: Tree = ["Add", first, second];
+  const isPeriodic = nodesOf(both).every((node) =>
+    typeof node === "string"
+      ? /^[kmnN]$/.test(node) || (/^\d+$/.test(node) && Number(node) <= LARGEST_STEP)
+      : /^(?:Add|Negate|Multiply|Floor|Ceil)$/.test(node[0]) ||
+        (node[0] === "Divide" && isNumeral(node[2])) ||
+        (node[0] === "Power" && (node[2] === "2" || formOf(node[1] as Tree) === "Negate(1)")),
+  );
+  if (!isPeriodic || !uses(both, "Floor", "Ceil") || variablesOf(both).length !== 1) return false;
+  // Floors inside floors, or a sum of many, can put off the first difference.
+  const periods = [first, second].map((tree) =>
+    nodesOf(tree).reduce((period, node) => period * (node[0] === "Divide" ? Number(node[2]) : 1), 1),
+  );
+  if (Math.max(...periods) > COUNTS / 3) return false;
+  const agreeAt = (count: number) => {
+    const point = () => ratio(BigInt(count));
+    return attempt(() => areEqual(valueAt(first, point, true), valueAt(second, point, true)));
+  };
+  return Array.from({ length: COUNTS }, (_, at) => at + 1).every(agreeAt) && agreeAt(1_000_003) === true;
 }
 
 /** The constant, not 0, by which the first formula is the second, if there is one. */

@@ -123,12 +123,23 @@ function isFormula(text: string): boolean {
   return runs.every((run) => (run[0] === "\\" ? COMMANDS.has(run.slice(1)) : !isWord(run, isAlone)));
 }
 
+/** A numeral or a fraction of two. Most answers are, and need no parser. */
+export function plainFormula(text: string): Tree | undefined {
+  const [, sign, numeral, top, bottom] =
+    /^(-?)(?:(\d+(?:\.\d+)?)|\\frac\{(\d+)\}\{(\d+)\})$/.exec(text) ?? [];
+  const tree: Tree | undefined = top && bottom ? ["Divide", top, bottom] : numeral;
+  return tree && sign ? ["Negate", tree] : tree;
+}
+
 /** The tree of a formula in standard notation. Undefined for words, and for what is not one formula. */
 export function parseFormula(written: string): Tree | undefined {
-  // A vector is a variable of its own.
-  const text = written.replace(/\\vec\{(\w+)\}/g, "{v_{$1}}");
-  if (/^\d+(?:\.\d+)?$/.test(text)) return text;
-  if (!isFormula(text)) return undefined;
+  // A vector is a variable of its own, and `Be^x` holds no word.
+  const text = written
+    .replace(/\\vec\{([a-z])\}/g, " $1 ")
+    .replace(/\\vec\{(\w+)\}/g, "{v_{$1}}")
+    .replace(/(?<![a-z\\])([a-z])e\^/gi, "$1 e^");
+  const plain = plainFormula(text);
+  if (plain || !isFormula(text)) return plain;
   const latex = withoutBars(text)
     .replace(/(\\sqrt\[[^[\]]*\])|[[\]]/g, (sign, root) => root ?? (sign === "[" ? "(" : ")"))
     .replace(/(\d)\/(\d+) (?=[a-z(\\])/gi, "$1/$2*")

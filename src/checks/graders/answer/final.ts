@@ -3,6 +3,7 @@ import { compare } from "./equality.js";
 import { standardNotation } from "./notation.js";
 import { spend } from "./numbers.js";
 import type { Problem } from "./problem.js";
+import { isNear } from "./quantities.js";
 import { readValue } from "./reading.js";
 import { type Stated, statedIn } from "./sentences.js";
 import {
@@ -32,23 +33,27 @@ const NONE: Final = { offers: [] };
 
 /** What brings in a second answer after the first. */
 const HEDGE =
-  /(?:\b(?:or|alternatively|maybe|perhaps|possibly|(?:could|might|may)(?: also| well)? be)\b|或者?)[, ]*(?:(?:it|the answer)(?: is|'s) |else |even |rather |maybe |perhaps )?/gi;
+  /(?:\b(?:or|alternatively|maybe|perhaps|possibly|(?:could|might|may)(?: also| well)? be)\b|或者?|(?<=\d), no,)[, ]*(?:(?:it|the answer)(?: is|'s) |else |even |rather |maybe |perhaps )?/gi;
 const GUESS =
   /\b(?:maybe|perhaps|possibly|also possible|alternative(?:ly)?|another (?:answer|possib\w+|reading|interpretation)|otherwise|(?:could|might|may)(?: also| well)? be)\b|(?:^|[.!?\n]\s*)or\b|\?\s*$/i;
 /** After these, an "or" belongs to the explanation, unless it opens a sentence of its own. */
-const MOVES_ON = /[.!?]\s|\n|\b(?:not|because|since)\b/;
+const MOVES_ON =
+  /[.!?]\s|\n|\b(?:not|because|since|attained|achieved|occurs|(?:when|at) \W{0,3}[a-z](?= ?=))\b/;
 const OPENS_SENTENCE = /[.!?\n][\s(*]*$/;
 const CORRECTS =
   /\b(?:wait|actually|oops|sorry|mistake|error|wrong|incorrect|correction|instead|i mean|scratch that|recheck|no(?=[,.!]))/i;
-const CONCLUDES = /\b(?:so|thus|therefore|hence|then|finally)\b|所以|因此/i;
+const CONCLUDES = /\b(?:so|thus|therefore|hence|then|finally|in total|altogether)\b|所以|因此/i;
 const RETRACTS =
-  /(?:^|[.!,\n—]|\bbut)[\s$*]{0,8}(?:(?:that|this|which|it)(?: answer)?(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|the answer))|I (?:made an? (?:mistake|error)|was wrong)|scratch that|correction:)|^[\s$}\\)\]]{0,8}(?:is|was) (?:wrong|incorrect|not (?:right|correct|the answer))/i;
+  /(?:^|[.!,\n—]|\bbut)[\s$*]{0,8}(?:(?:that|this|which|it)(?: answer)?(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|the answer))|I (?:made an? (?:mistake|error)|was wrong)|scratch that|correction:)|^\?\s+no\b|^[\s$}\\)\]]{0,8}(?:is|was) (?:wrong|incorrect|not (?:right|correct|the answer))/i;
 const REPLACES =
-  /\b(?:actually|wait|oops|sorry|no)[,.!]? (?:no[,.!] )?(?:I think )?(?:it(?: is|'s| should be| must be)|I mean|make that) /i;
+  /\b(?:actually|wait|oops|sorry|no)[,.!]? (?:no[,.!] )?(?:I think )?(?:it(?: is|'s| should be| must be)|I mean|make that) |\bon second thoughts?, |\bthe (?:real|actual|true) (?:value|answer) is |\b(?:wait|oops),? I (?:forgot(?! to)|missed|overlooked|miscounted|miscalculated)\b/i;
 const DENIES =
   /(?:\b(?:not|never|cannot)|n't)(?: be| equal(?: to)?)?[\s$\\([*]{0,8}boxed ?\{$|(?:\\neq?|≠)[\s\\]{0,4}boxed ?\{$/i;
 const REMARK =
   /^(?:an? |in |correct|right|wrong|valid|reasonable|consistent|clear|simple|unique|as |below|above|given|indeed|verified|confirmed|boxed|found|obtained|the same|easy)/i;
+/** In a box, "She makes 18 dollars" and "Day 18" give one amount. "Odd numbers and 18" does not. */
+const TOLD_AMOUNT =
+  /^(?:(?:day|week|month|year|round|step|page|row|floor)|(?:he|she|they|it|we|(?!no|neither)[a-z]+)(?: will| would)? (?:ha(?:s|ve|d)|made|paid|spent|got|(?:make|earn|get|need|pay|spend|save|take|cost|sell|buy|weigh|receive)s?)(?: a total of)?) (\p{Sc}?\d[\d.]*(?: \p{L}+){0,4})\.?$/iu;
 const FILLER =
   /^(?:#|\W*(?:sure|ok(?:ay)?|certainly|well|hmm|of course|\w+ question|solution|explanation|reasoning|enjoy|done)\W*$|let me know|yes,? (?:I can|I will|let|of course|sure|certainly)|(?:i )?hope (?:th|it)|feel free|would you like|do you want)/i;
 /** How many sentences from the end an answer without a label may stand: a sign-off may follow it. */
@@ -82,13 +87,23 @@ class FinalSearch {
     const last = marks.at(-1);
     if (!last) return this.#withHedges(this.#unmarked(0));
     const after = this.#text.slice(last.end);
+    // Most responses end with their only answer, and nothing beside it can be a rival.
+    const isLast = marks.length === 1 && /^[\s}$.*\\)\]]*$/.test(after);
+    if (
+      isLast &&
+      (last.kind === "box"
+        ? !this.#text.slice(-after.length - last.text.length - 40).includes(" or ")
+        : /^-?[\d.]*\d$/.test(last.text))
+    )
+      return { offers: this.#offers(last) };
     const cue = RETRACTS.exec(after) ?? REPLACES.exec(after);
     if (cue) {
       const corrected = this.#unmarked(last.end + cue.index + cue[0].length, true);
       if (corrected.offers.length > 0 || RETRACTS.test(after)) return this.#withHedges(corrected);
     }
     const final: Final = { offers: this.#offers(last) };
-    const held = marks.length > 1 ? readValue(last.text, this.#problem).value : undefined;
+    const differ = marks.some(({ text }) => text !== last.text);
+    const held = differ ? readValue(last.text, this.#problem).value : undefined;
     for (let at = marks.length - 2; at >= 0 && final.offers.length > 0; at--) {
       const [mark, next] = marks.slice(at) as [Statement, Statement];
       const gap = this.#text.slice(mark.end, next.start);
@@ -124,7 +139,9 @@ class FinalSearch {
 
   /** A box is read whole, unless it holds a label of its own. */
   #boxed({ text }: Statement): string[] {
-    if (/^-?\d+,\d\d?$/.test(text) && this.#problem.hasDecimalCommas) return [text.replace(",", ".")];
+    if (/^-?\d+,\d\d?$/.test(text)) return [this.#problem.isDecimal(text) ? text.replace(",", ".") : text];
+    const amount = /[a-z]{2} /.test(text) ? TOLD_AMOUNT.exec(standardNotation(text))?.[1] : undefined;
+    if (amount) return [amount];
     const label = /answer/i.test(text) ? labelsIn(standardNotation(text)).at(-1) : undefined;
     return label ? this.#stated(label).values : [text];
   }
@@ -279,11 +296,11 @@ class FinalSearch {
     spend(2 * (first.length + second.length));
     const [a, b] = [readValue(first, this.#problem), readValue(second, this.#problem)];
     if (compare(b, a, this.#problem.unworded).isEqual) return true;
-    const places = /^\D*\d+\.(\d+)\D*$/.exec(b.value.text)?.[1]?.length;
-    if (!places || a.value.kind !== "formula" || b.value.kind !== "formula") return false;
+    if (!/^\D*\d+\.\d+\D*$/.test(b.value.text) || a.value.kind !== "formula" || b.value.kind !== "formula")
+      return false;
     return (
-      compare({ ...a, value: { ...a.value, rounded: b.value.tree } }, b, this.#problem.unworded).isEqual ===
-      true
+      compare({ ...a, value: { ...a.value, tree: b.value.tree } }, b, this.#problem.unworded).isEqual ===
+        true && isNear(a.value.tree, b.value.tree)
     );
   }
 }

@@ -1,3 +1,4 @@
+// Which names and letters of an answer stand for which of the reference's.
 import { operandsOf, type Tree, variablesOf } from "./expressions.js";
 import type { Problem } from "./problem.js";
 import { partsOf, type Reading, type Value } from "./values.js";
@@ -9,10 +10,12 @@ export function renamed(tree: Tree, names: ReadonlyMap<string, string>): Tree {
 
 /** `y` and `f(x)` name the same thing, and so do `f(x)` and `f(t)`, `x` and `x₁`, and a letter and a word. */
 export function areSameName(first: string, second: string): boolean {
-  const [a = "", b = ""] = [first, second].map((name) => name.replace(/\([a-z]\)$/, "()")).sort();
+  const [a = "", b = ""] = [first, second]
+    .map((name) => name.replace(/\([a-z]\)$|(?<=^[a-zA-Z])_\{[kmn]\}$/, "()"))
+    .sort();
   const [isWord, isOtherWord] = [a, b].map((name) => /^\p{Ll}{3,}$/u.test(name));
   if (isWord || isOtherWord) return isWord !== isOtherWord || b.startsWith(a);
-  return a === b || (a.endsWith("()") && b === "y") || a === b.replace(/_\{\d\}$/, "");
+  return a === b || (a.endsWith("()") && b === "y") || a === b.replace(/(?:_\{\d\}|\(\))$/, "");
 }
 
 export function lettersOf(value: Value): string[] {
@@ -23,40 +26,55 @@ export function lettersOf(value: Value): string[] {
   return [...new Set(trees.flatMap(variablesOf))];
 }
 
-/** The reference's letter for one of the answer's, where each has a letter that it is free to choose. */
-export function parametersBetween(
+export const ordersOf = <Item>(items: Item[]): Item[][] =>
+  items.length < 2
+    ? [items]
+    : items.flatMap((item, at) => ordersOf(items.toSpliced(at, 1)).map((rest) => [item, ...rest]));
+
+const MOST_PARAMETERS = 3;
+
+/** The `x` of `f(x)`, or the `n` of `aₙ`. */
+function argumentOf({ value }: Reading): string | undefined {
+  const name = partsOf(value).find((part) => part.name)?.name ?? "";
+  return /(?<=\()[a-z](?=\)$)|(?<=^[a-zA-Z]_\{)[kmn](?=\}$)/.exec(name)?.[0];
+}
+
+/** Each way to put the reference's letters for those of the answer, where both were free to choose them. */
+export function renamingsBetween(
   answer: Reading,
   reference: Reading,
   problem: Problem,
-): Map<string, string> {
-  const argumentOf = ({ value }: Reading) =>
-    /\(([a-z])\)$/.exec(partsOf(value).find(({ name }) => name)?.name ?? "")?.[1];
+): Map<string, string>[] {
   const [mine, theirs] = [argumentOf(answer), argumentOf(reference)];
-  const names = new Map(
-    mine && theirs && mine !== theirs
-      ? [
-          [mine, theirs],
-          [theirs, mine],
-        ]
-      : [],
-  );
+  const names = new Map<string, string>();
+  if (mine && theirs && mine !== theirs) names.set(mine, theirs).set(theirs, mine);
   const [a, b] = [
     lettersOf(answer.value).map((letter) => names.get(letter) ?? letter),
     lettersOf(reference.value),
   ];
-  const [[from, ...more], [to]] = [
-    a.filter((letter) => !b.includes(letter)),
-    b.filter((letter) => !a.includes(letter)),
+  if (a.every((letter) => b.includes(letter))) return [names];
+  const isOpen = (letter: string) => letter !== (theirs ?? mine) && !problem.mentions(letter);
+  const [from, to] = [a.filter(isOpen), b.filter(isOpen)];
+  const [own = "", other = ""] = [
+    from.find((letter) => !b.includes(letter)),
+    to.find((letter) => !a.includes(letter)),
   ];
-  if (!from || !to || more.length > 0 || problem.variables.has(from) || problem.variables.has(to))
-    return names;
-  const isPeriod =
-    /^[kmn]{2}$/.test(from + to) && reference.spelling.includes("\\pi") && problem.variables.size > 0;
+  if (!own || !other || from.length !== to.length || from.length > MOST_PARAMETERS) return [names];
+  const isWorded = problem.variables.size > 0;
+  const [mineFree = [], theirsFree = []] = [from, to].map((letters) =>
+    letters.filter((letter) => !/^[xy]$/.test(letter)),
+  );
+  if (isWorded && problem.asksForFamily && mineFree.includes(own) && mineFree.length === theirsFree.length) {
+    const written = mineFree.map((letter) => names.get(letter) ?? letter);
+    return ordersOf(theirsFree).map(
+      (order) => new Map([...names, ...written.map((letter, at) => [letter, order[at] as string] as const)]),
+    );
+  }
+  const isPeriod = /^[kmn]{2}$/.test(own + other) && reference.spelling.includes("\\pi") && isWorded;
   const isFree =
-    answer.parameters.has(from) ||
-    reference.parameters.has(to) ||
+    answer.parameters.has(own) ||
+    reference.parameters.has(other) ||
     isPeriod ||
-    from + to === "cC" ||
-    from + to === "Cc";
-  return isFree ? names.set(from, to) : names;
+    /^(?:cC|Cc)$/.test(own + other);
+  return [isFree ? names.set(own, other) : names];
 }

@@ -14,7 +14,7 @@ tau τ,phi φ,chi χ,psi ψ,omega ω,Gamma Γ,Delta Δ,Theta Θ,Lambda Λ,Phi Φ
 
 /** Each standard spelling, and the commands and signs that mean it. */
 const SPELLINGS: Record<string, string> = {
-  "": "\\left \\right \\big \\Big \\bigg \\Bigg \\bigl \\bigr \\Bigl \\Bigr \\biggl \\biggr \\middle \\displaystyle \\textstyle \\rm \\bf",
+  "": "\\left \\right \\big \\Big \\bigg \\Bigg \\bigl \\bigr \\Bigl \\Bigr \\biggl \\biggr \\middle \\displaystyle \\textstyle \\rm \\bf \\small \\large \\Large \\huge \\Huge \\limits",
   " ": "\\quad \\qquad",
   "*": "\\times \\cdot \\ast × · ⋅ ∙ ∗",
   "-": "− – ‐",
@@ -44,12 +44,17 @@ const SPELLINGS: Record<string, string> = {
   ":": "\\colon",
   ",": "、",
   "≡": "\\equiv",
+  "\\forall ": "∀",
+  "\\exists ": "∃",
+  "\\mapsto ": "↦",
+  "\\angle ": "∠",
+  "\\triangle ": "△",
   "\\vec": "\\overrightarrow",
   "€": "\\euro",
   "£": "\\pounds",
   " or ": "\\lor \\vee 或",
   " and ": "\\land \\wedge 且 和",
-  "\\frac": "\\dfrac \\tfrac \\cfrac",
+  "\\frac": "\\dfrac \\tfrac \\cfrac \\nicefrac \\sfrac",
   "\\binom": "\\dbinom \\tbinom",
   "\\overline": "\\bar",
   "\\phi": "\\varphi",
@@ -139,10 +144,16 @@ function withBraces(text: string): string {
 }
 
 export function standardNotation(source: string): string {
-  if (/^-?\d+$/.test(source)) return source;
-  const unicode = source
+  if (/^-?(?:\d+(?:\.\d\d?)?|\\frac\{\d+\}\{\d+\})$/.test(source)) return source;
+  // A text that was escaped twice has no command with a single backslash.
+  const isDoubled = /\\\\[a-z]{2}/.test(source) && !source.includes("\\begin");
+  const unicode = (isDoubled ? source.replace(/\\\\(?=[a-z]{2}|[{}(),])/g, "\\") : source)
+    .replace(/<su([bp])>([^<>]*)<\/su[bp]>/g, (_, place, inner) => `${place === "p" ? "^" : "_"}{${inner}}`)
+    .replace(/<\/?(?:\w+_\w+|solution|result|output)>|<\|\w+\|>/gi, " ")
+    .replace(/(?<==[^=,]*[\w}]) ?\\q?quad ?(?=[a-z](?:_\{?\d\}?)? ?=)/g, ",")
     .replace(/(?<=\d)(?:\{,\}|,\\! ?|\\[,;] ?)(?=\d{3}(?!\d))/g, "")
     .replace(/(?<=\d)\{,\}/g, ".")
+    .replace(/\\(?:text|mathrm) ?\{(sin|cos|tan|ln|log)\}/g, "\\$1 ")
     .replace(/\\mathbb ?\{?R\}?/g, "ℝ")
     .replace(/(?<=[①-⑳])(?=[①-⑳])/g, ",")
     .replace(/(?<=\.\d*)\\dot ?\{?(\d)\}?(?:(\d*)\\dot ?\{?(\d)\}?)?/g, "\\overline{$1$2$3}")
@@ -179,7 +190,8 @@ export function spellingOf(text: string): string {
     .replace(/^'(.*)'$/, "$1")
     .replace(/^(?:the|an?|A) (?=\p{L}{2})/u, "")
     .replace(/(?<=\p{L}{2})-(?=\p{L}{2})|(?<=\p{L})\.|(?<=\d) ?\* ?(?=[\p{L}\\(])/gu, "")
-    .replace(/(?<!\d) | (?!\d)/g, "");
+    .replace(/(?<!\d) | (?!\d)/g, "")
+    .replaceAll("∈R", "∈ℝ");
 }
 
 /** The parts of a text between the separators that stand outside all brackets. Separators lie at the odd places. */

@@ -19,6 +19,7 @@ const PARTS: Record<string, number> = { half: 2, third: 3, quarter: 4, fourth: 4
 
 const WORD = `(?:${[...TENS, ...SMALL].join("|")})\\b`;
 const SCALE = "(?:hundred|thousand|million|billion|trillion)\\b";
+const ANY_WORD = new RegExp(`\\b(?:${WORD}|${SCALE}|half|dozen)`, "i");
 const IN_WORDS = new RegExp(
   `(?<![\\w\\\\-])((?:${WORD}|an?(?= (?:${SCALE}|half|dozen)))(?:[ -]${WORD}| ${SCALE}(?: and(?= ${WORD}))?){0,12})` +
     `(?:[ -](${Object.keys(PARTS).join("|")})s?\\b)?(?!-\\p{L})`,
@@ -56,19 +57,27 @@ function scaled(_: string, whole: string, places = "", scale = ""): string {
   return `${BigInt(whole + digits.slice(0, zeros))}${digits.length > zeros ? `.${digits.slice(zeros)}` : ""}`;
 }
 
+function fromWords(all: string, words: string, part: string | undefined, at: number, whole: string): string {
+  const value = numeralOf(words);
+  // Amid a sentence, "one" is seldom a number.
+  const isPronoun = /^one$/i.test(all) && at > 0 && /^ \p{L}/u.test(whole.slice(at + 3, at + 5));
+  if (value === undefined || isPronoun) return all;
+  return part ? `${value}/${PARTS[part.toLowerCase()]}` : String(value);
+}
+
 export function withNumerals(text: string): string {
-  return text
+  const digits = text
     .replace(CONTINENTAL, (number) => number.replaceAll(".", "").replace(",", "."))
     .replace(GROUPED, (number) => number.replace(/\D/g, ""))
-    .replace(/(?<![\w.)}])\.(?=\d)/g, "0.")
-    .replace(SCALED, scaled)
-    .replace(IN_WORDS, (all, words: string, part: string | undefined, at: number, whole: string) => {
-      const value = numeralOf(words);
-      // Amid a sentence, "one" is seldom a number.
-      const isPronoun = /^one$/i.test(all) && at > 0 && /^ \p{L}/u.test(whole.slice(at + 3, at + 5));
-      if (value === undefined || isPronoun) return all;
-      return part ? `${value}/${PARTS[part.toLowerCase()]}` : String(value);
-    })
+    .replace(/(?<![\w.)}])\.(?=\d)/g, "0.");
+  // The patterns for words are slow to compile and to run, and most texts have no use for them.
+  const scales = /illion|thousand|hundred|\dk|[万亿]/i.test(digits) ? digits.replace(SCALED, scaled) : digits;
+  const words = ANY_WORD.test(scales)
+    ? scales
+        .replace(IN_WORDS, fromWords)
+        .replace(/(?<![\d.])(\d+) \(\1\)/g, (all, count) => (digits.includes(all) ? all : count))
+    : scales;
+  return words
     .replace(/(?<![\d./])(\d+) dozen\b/g, (_, count) => String(BigInt(count) * 12n))
     .replace(/(?<![\d./^])(\d+) (?:and )?(\d+)\/(\d+)(?![\d.]\d)/g, "$1\\frac{$2}{$3}")
     .replace(/(?<!\d )\b(?:minus|negative) (?=\p{Sc}?\d)/giu, "-");

@@ -25,6 +25,12 @@ const ORDERED =
   /\b(?:in (?!any|no)(?:\w+ ){1,2}order(?! to)|in order(?! to| for)|order (?:them|these|from|the)|from (?:the )?(?:least|smallest|lowest|greatest|largest|highest) to|respectively|(?:arrange|sort|rank) (?:the|these|them))\b/i;
 const CONVERTS =
   /\bconvert|\b(?:as|to|in|into) (?:an? )?(?:\w+ )?(?:decimal(?! place)|fraction|percent|mixed|radians|degrees|scientific|interval)/i;
+/** A sum that is set in words, or by values for its letters. */
+const COMPUTES =
+  /\b(?:sum|product|difference|quotient|root|square|cube|reciprocal|divisor|factor|multiple|gcd|lcm|factorial) (?:of|between) \$?-?\d|\b(?:is|find|calculate|compute) \$?[\d.]+ ?(?:\\?%|percent)\$? of \$?\d|\d\$? (?:raised )?to the (?:power|\d)|\b(?:add|subtract|multiply|divide) \$?\d[\d.,]*\$? (?:and|to|from|by) \$?\d|\b(?:evaluate|value of) [^.?]{1,80} (?:when|for|if|at) \W{0,3}[a-z] ?= ?-?\d/i;
+/** The letters that a problem asks for, as in "find p, q and r". */
+const UNKNOWNS =
+  /\b(?:find|determine|compute|solve for|values? of|pairs?|triples?|coordinates)\b[^.?=]{0,40}?(?:\(([a-z](?: ?, ?[a-z])+)\)|(?<![\w\\])((?:[a-z], ?)*[a-z](?:,? and |, ?)[a-z])(?![\w(]))/gi;
 const BASES: Record<string, number> = { binary: 2, octal: 8, hexadecimal: 16 };
 const BASE = /\bbase[- ]?(\d+)|\b(binary|octal|hexadecimal)/gi;
 const OPERATORS: Record<string, string> = {
@@ -159,6 +165,54 @@ export class Problem implements Conventions {
     return digits ? Number(digits) : BASES[name.toLowerCase()];
   }
 
+  get asksForOneAmount(): boolean {
+    return (
+      /\bhow (?:much|many|long|far)\b/i.test(this.text) && !/\b(?:each|respectively)\b[^.]*$/.test(this.text)
+    );
+  }
+
+  get asksForRange(): boolean {
+    return /\brange\b|possible values|范围|值域/i.test(this.text);
+  }
+
+  /** Whether a letter stands in it, in a formula or alone. */
+  mentions(letter: string): boolean {
+    const alone = this.text.match(/(?<![\w\\'])(?![aA] (?!and|or)[a-z]{2})[a-zA-Z](?![\w'])/g);
+    return (
+      this.variables.has(letter) ||
+      Boolean(alone?.includes(letter)) ||
+      (letter.length > 1 && this.text.includes(letter))
+    );
+  }
+
+  get asksToRound(): boolean {
+    return /\bround(?:ed)? (?:to|your|the|off)|\bnearest\b|decimal places?|significant (?:fig|dig)|\bas a decimal/i.test(
+      this.text,
+    );
+  }
+
+  /** Whether its answer may be a family, with constants whose letters are the solver's choice. */
+  get asksForFamily(): boolean {
+    return /\b(?:find|determine) all\b|general solution|antiderivative|indefinite|\\int(?![_a-z]|\\limits)/i.test(
+      this.text,
+    );
+  }
+
+  /** Whether an `n` in its answer is a whole number. */
+  get hasCounts(): boolean {
+    return /\b(?:integers?|natural|number of|how many)\b/i.test(this.text);
+  }
+
+  get unknowns(): string[] {
+    const [, bracketed, listed] =
+      [...this.text.replace(/\$|\\[()]|\\left|\\right/g, "").matchAll(UNKNOWNS)].at(-1) ?? [];
+    return (bracketed ?? listed)?.match(/\b[a-z]\b/gi) ?? [];
+  }
+
+  get modulus(): string | undefined {
+    return /(?:mod(?:ulo)?|remainder .{1,200} divided by)[ ${\\(]*(\d+)/.exec(this.text)?.[1];
+  }
+
   get asksToSolve(): boolean {
     return /\bsolve\b.{0,80}\bfor\b|in terms of|slope-intercept|as a function/i.test(this.text);
   }
@@ -175,6 +229,14 @@ export class Problem implements Conventions {
   get hasDecimalCommas(): boolean {
     return /\d,\d\d? ?(?:\p{Sc}|%|[a-z]{1,2}\b)|\b(?:und|ist|wie|est|quel(?:le)?|combien|que|quanto)\b|[а-яё]{3}|¿/iu.test(
       this.text,
+    );
+  }
+
+  /** Whether a box that holds only `3,5` holds one number, and not a list. */
+  isDecimal(text: string): boolean {
+    if (this.hasDecimalCommas) return true;
+    return (
+      !this.asksForSeveral && (this.asksForOneAmount || (/^-?0,/.test(text) && !this.text.includes("=")))
     );
   }
 
@@ -214,6 +276,8 @@ export class Problem implements Conventions {
     const [form, wanted] = [formOf(answer), formOf(reference)];
     const isPlain = workIn(answer) === 0;
     if (form === wanted || (isPlain && !this.asksToConvert)) return false;
+    if (workIn(reference) === 0 && !isPlain && !isFraction(unsigned(answer)) && COMPUTES.test(this.text))
+      return true;
     this.#formulas ??= [
       ...new Set(this.#writtenFormulas().flatMap((each) => evenOf(splitOutside(each, /=/)))),
     ]

@@ -9,7 +9,7 @@ import {
   unequal,
   unsure,
 } from "./comparison.js";
-import { areSameFunction, constantOf } from "./evaluate.js";
+import { agreeOnCounts, areSameFunction, constantOf } from "./evaluate.js";
 import { formOf, isNumeral, operandsOf, type Tree, unsigned, uses, variablesOf } from "./expressions.js";
 import { renamed } from "./names.js";
 import {
@@ -31,10 +31,8 @@ import {
 import { RADIAN } from "./units.js";
 import type { Formula, Value } from "./values.js";
 
-/** An answer in decimals needs this many digits to stand for an exact value. */
-const ANSWER_DIGITS = 6;
-/** A reference in decimals needs this many to be taken for a rounding of an exact answer. */
-const REFERENCE_DIGITS = 3;
+/** A decimal needs this many digits to stand for an exact value. */
+const LEAST_DIGITS = 6;
 /** A decimal this near to the other side may be a coarser rounding, which is for a judge to say. */
 const NEAR = 0.01;
 
@@ -51,11 +49,11 @@ const hasPlaces = (value: Num, denominator: bigint): boolean =>
   integerOf(multiply(value, ratio(denominator))) === undefined;
 
 /** Whether `value`, written as `tree`, is `exact` rounded, where `exact` cannot be written out. */
-function isRounding(tree: Tree, value: Num, exact: Num, leastDigits: number): boolean {
+function isRounding(tree: Tree, value: Num, exact: Num): boolean {
   const written = decimalIn(tree);
   const digits = written?.replace(/^[0.]+|\./g, "") ?? "";
-  // A reference such as 1.25 or 2.35 is more likely to be exact.
-  if (digits.length < leastDigits || !written || /\.(?:[05]|\d[05]|\d[27]5)0*$/.test(written)) return false;
+  // A decimal such as 1234.25 is more likely to be exact.
+  if (digits.length < LEAST_DIGITS || !written || /\.(?:[05]|\d[05]|\d[27]5)0*$/.test(written)) return false;
   if (exact.isExact && !hasPlaces(exact, 10n ** 30n)) return false;
   const halfStep = divide(magnitude(value), multiply(TWO, ratio(BigInt(digits))));
   return signOf(subtract(halfStep, magnitude(subtract(value, exact)))) >= 0;
@@ -89,6 +87,9 @@ function scalesBetween({ unit: from }: Formula, { unit: to }: Formula): Num[] | 
 }
 
 export function compareQuantities(terms: Terms, answer: Formula, reference: Formula): Comparison {
+  // "1/3 ≈ 0.33" is one answer: the decimal where the problem asks for one, and otherwise the fraction.
+  if (answer.rounded && terms.problem.asksToRound && isNear(answer.tree, answer.rounded))
+    return compareQuantities(terms, { ...answer, tree: answer.rounded, rounded: undefined }, reference);
   const scales = scalesBetween(answer, reference);
   if (!Array.isArray(scales)) return scales;
   const comparisons = scales.map((scale) => compareFormulas(terms, answer.tree, reference.tree, scale));
@@ -96,16 +97,15 @@ export function compareQuantities(terms: Terms, answer: Formula, reference: Form
   const isConverted = answer.unit && reference.unit && !areEqual(scales[0] as Num, ratio(1n));
   if (found) return isConverted && terms.problem.holds(formOf(answer.tree)) ? RESTATES : found;
   if (comparisons.includes(RESTATES)) return RESTATES;
-  // Of "√2 ≈ 1.41" as a reference, either side will do. An answer's two sides must agree.
+  // Of "√2 ≈ 1.41" as a reference, either side will do.
   if (reference.rounded && compareFormulas(terms, answer.tree, reference.rounded).isEqual)
     return equal("it is the reference's rounded value");
   if (
     answer.rounded &&
     formOf(answer.rounded) === formOf(reference.tree) &&
     isNear(answer.tree, answer.rounded)
-  ) {
-    return equal("its rounded value is the reference");
-  }
+  )
+    return unsure("only its rounded value is the reference");
   return comparisons.find(({ isEqual }) => isEqual === undefined) ?? comparisons[0] ?? UNLIKE;
 }
 
@@ -122,7 +122,8 @@ export function compareFormulas(terms: Terms, written: Tree, reference: Tree, sc
 
 function compareFunctions(terms: Terms, answer: Tree, reference: Tree, isScaled: boolean): Comparison {
   const isSame = !isScaled && areSameFunction(answer, reference);
-  if (isSame) return equal("the formulas agree at every point that was tried");
+  if (isSame || (!isScaled && terms.problem.hasCounts && agreeOnCounts(answer, reference)))
+    return equal("the formulas agree at every point that was tried");
   if (isSpent()) return TOO_LARGE;
   if (isSame === undefined) return unsure("the formulas could not be worked out");
   const [a = [], b = []] = [answer, reference].map((tree) => variablesOf(tree).sort());
@@ -145,9 +146,8 @@ function compareNumbers(terms: Terms, answer: Tree, reference: Tree, scale: Num)
     const error = isZero(wanted) ? Infinity : roughly(magnitude(divide(subtract(value, wanted), wanted)));
     if (terms.tolerance > 0 && error <= terms.tolerance) return equal("it is within the tolerance");
     if (error > NEAR) return unequal("the values differ");
-    if (isRounding(answer, given, divide(wanted, scale), ANSWER_DIGITS))
-      return equal("it is the reference, rounded");
-    if (isRounding(reference, wanted, value, REFERENCE_DIGITS)) return equal("the reference is it, rounded");
+    if (isRounding(answer, given, divide(wanted, scale)) || isRounding(reference, wanted, value))
+      return equal("they agree to six digits or more");
     const mayBeRounded = terms.tolerance === 0 && (decimalIn(answer) || decimalIn(reference));
     return mayBeRounded ? unsure("the values are near, but not equal") : unequal("the values differ");
   });
@@ -176,6 +176,7 @@ export function compareDigits(terms: Terms, answer: Value, reference: Value): Co
   return isEqual ? equal("it is the same number in that base") : unequal("the digits or the bases differ");
 }
 
+/** Whether the second is the first, rounded to as many places as it has. */
 export function isNear(first: Tree, second: Tree): boolean {
   const [a, b] = [constantOf(first), constantOf(second)];
   const places = /\.(\d+)$/.exec(formOf(unsigned(second)))?.[1]?.length ?? 0;

@@ -1,15 +1,19 @@
+// An answer or a reference as a whole: its value, apart from the phrases and declarations round it.
+import { plainFormula } from "./expressions.js";
 import { spellingOf, standardNotation } from "./notation.js";
+import { withoutPhrases } from "./phrases.js";
 import { ValueReader } from "./structure.js";
 import { formula, type Reading } from "./values.js";
 
 /** Equations one above another, and not the cases of one function. */
 const SYSTEM =
-  /^⦃? ?\\begin\{(cases|aligned|align\*?|array)\}(?:\{[lcr]+\})?((?:[^&]|& ?=)*=(?:[^&]|& ?=)*)\\end\{\1\}$/;
-const DOMAIN = "(?:positive |non-?negative )?(?:integers?|real(?: numbers?| constants?)?|constants?)";
+  /^⦃? ?\\begin\{(cases|aligned|align\*?|array)\}(?:\{[lcr]+\})?((?=.*=)(?:[^&]|&(?= ?=))*)\\end\{\1\}$/;
+const DOMAIN =
+  "(?:positive |non-?negative )?(?:integers?|real(?:s| numbers?| constants?)?|(?:natural|rational)(?: numbers?)?|constants?)";
 const DECLARATION = new RegExp(
   "(?:[,; ]+\\(?|(?<=[)\\]])\\()(?:(?:where|for|with|\\\\forall)(?: (?:some|any|all|every|each))? )?" +
-    `(?:(?<a>[a-zA-Z](?:, ?[a-zA-Z])?) ?(?:∈ ?|(?:is|are|being) (?:an? |any )?(?:arbitrary )?)(?<set>ℝ|(?:\\\\mathbb ?)?\\{?[ZNR]\\}?(?:[_^]\\{?[*+]\\}?)?|${DOMAIN})` +
-    `|(?:an? )?(?<words>${DOMAIN}) (?<b>[a-zA-Z])|(?<=all )(?<c>[a-z])|(?<=for (?:all )?)n ?≥ ?1)\\)?(?=⦄?$)`,
+    `(?:(?<a>[a-zA-Z](?:, ?[a-zA-Z])?) ?(?:∈ ?|(?:is|are|being) (?:an? |any )?(?:arbitrary )?)(?<set>ℝ|(?:\\\\mathbb ?)?\\{?[ZNRQ]\\}?(?:[_^]\\{?[*+]\\}?)?|${DOMAIN})` +
+    `|(?:an? )?(?<words>${DOMAIN}) (?<b>[a-zA-Z])|(?<=all )(?<c>[a-z])|(?<=for (?:all )?)n ?≥ ?1|(?<=^f ?\\(x\\).*(?:for all|forall) )x ?> ?0)\\)?(?=⦄?$)`,
 );
 
 /** What the wording of a problem says about how to read its answers. */
@@ -18,17 +22,21 @@ export interface Conventions {
   variables: ReadonlySet<string>;
   /** `9:16` is then no time of day. */
   hasRatios: boolean;
+  /** Where it asks for a remainder, `3 (mod 7)` is 3. */
+  modulus: string | undefined;
 }
 
 export function readValue(source: string, conventions: Conventions): Reading {
-  // Most answers are whole numbers, and need none of what follows.
-  if (/^\d+$/.test(source))
-    return { value: formula(source, source), spelling: source, parameters: new Map() };
-  const { variables, hasRatios } = conventions;
-  const written = standardNotation(source)
+  // Most answers are numerals or fractions, and need none of what follows.
+  const plain = plainFormula(source);
+  if (plain) return { value: formula(source, plain), spelling: source, parameters: new Map() };
+  const standard = standardNotation(source)
+    .replace(/(?<=\d)\.{3}$/, "…")
     .replace(/[ .,;。]+$|(?<=\p{L}{2})!$|\.(?=[)\]]$)/gu, "")
-    .replace(/^["“](.*)["”]$/, "$1")
-    .replace(/^([A-Z]) ?(?=\([^()]*,[^()]*\)$)/, "$1=")
+    .replace(/^["“](.*)["”]$/, "$1");
+  const written = withoutPhrases(standard)
+    .replace(/(?<=^\d+) \( ?mod (\d+) ?\)$/, (all, modulus) => (modulus === conventions.modulus ? "" : all))
+    .replace(/^ℝ[_^]\{?\+\}?$/, "(0,∞)")
     .replace(
       /^([[\]])([^[\]]+[,;][^[\]]+)([[\]])$/,
       (_, low, ends, high) => `${low === "]" ? "(" : low}${ends}${high === "[" ? ")" : high}`,
@@ -45,9 +53,12 @@ export function readValue(source: string, conventions: Conventions): Reading {
   const parameters = new Map((a ?? b ?? c)?.split(/, ?/).map((letter) => [letter, domain]));
   // What is set as text is no variable.
   const upright = source.match(/(?<=\\(?:text|mathrm|mbox) ?\{[~ ]?)[a-zA-Z]+/g)?.join("") ?? "";
+  const variables = {
+    has: (letter: string) => !upright.includes(letter) && conventions.variables.has(letter),
+  };
   const reader = new ValueReader(
-    new Set([...variables].filter((letter) => !upright.includes(letter))),
-    hasRatios,
+    variables,
+    written.includes(":") || written.includes(" to ") ? conventions.hasRatios : false,
   );
   return {
     value: reader.read(declared ? written.replace(DECLARATION, "") : written),

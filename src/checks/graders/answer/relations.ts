@@ -3,9 +3,10 @@ import { type Comparison, equal, RESTATES, type Terms, UNLIKE, unequal } from ".
 import { factorBetween } from "./evaluate.js";
 import { formOf, parseFormula, type Tree, unsigned } from "./expressions.js";
 import { lettersOf, renamed } from "./names.js";
-import { spellingOf } from "./notation.js";
-import { signOf } from "./numbers.js";
+import { spellingOf, splitOutside } from "./notation.js";
+import { attempt, signOf } from "./numbers.js";
 import { compareFormulas, compareQuantities } from "./quantities.js";
+import { between } from "./regions.js";
 import type { Formula, Value } from "./values.js";
 
 /** `x = 2y` as an equation. */
@@ -33,9 +34,29 @@ function resultOf(terms: Terms, value: Value): Formula | undefined {
   return isAsked ? { kind: "formula", tree: value.sides.at(-1) as Tree } : undefined;
 }
 
+/** `0 < a + b < 1` gives an interval, where the problem asks for the range of `a + b`. */
+export function rangeIn({ problem }: Terms, value: Value): Value {
+  if (value.kind !== "relation" || !/^[<≤]{2}$/.test(value.signs.join("")) || !problem.asksForRange)
+    return value;
+  const [low, high] = [0, 1].map((at) => ({
+    at: value.sides[2 * at] as Tree,
+    isClosed: value.signs[at] === "≤",
+  }));
+  const middle = splitOutside(value.text, /[<>≤≥]/)[2] ?? "";
+  const intervals = problem.holds(middle) && attempt(() => between(low, high));
+  return intervals ? { kind: "region", text: value.text, intervals } : value;
+}
+
 /** Two equations are the same if one is a multiple of the other, and two inequalities if it is a positive one. */
 export function compareRelations(terms: Terms, given: Value, wanted: Value): Comparison {
-  const [answer, reference] = [relationOf(given), relationOf(wanted)];
+  // A formula in x alone stands for y, where the reference is a curve.
+  const isGraph =
+    given.kind === "formula" &&
+    !given.name &&
+    lettersOf(given).join() === "x" &&
+    lettersOf(wanted).sort().join() === "x,y" &&
+    !terms.problem.holds(given.text);
+  const [answer, reference] = [relationOf(isGraph ? { ...given, name: "y" } : given), relationOf(wanted)];
   if (answer.kind !== "relation" || reference.kind !== "relation") {
     // b, a, c is b < a < c, where the problem asks for that order.
     if (given.kind === "list" && reference.kind === "relation" && terms.problem.asksForRisingOrder) {

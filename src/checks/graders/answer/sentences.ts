@@ -14,7 +14,7 @@ const EXPLANATION =
 const LEAD = /^(?:[ :"'=≈]|(?:about|approximately|exactly|therefore,?|be|equal to) )*/i;
 const ASSERTS = /(?: (?:is|are|was|were|be|equals)|:) $/;
 const DENIED_BEFORE =
-  /(?:\b(?:not|never|cannot|than|except|neither|nor|(?:at|up to) (?:least|most)|(?:root|half|multiples?|powers?|divisors?|factors?) of|divisible by|anything but|twice|plus|minus|times)|n't)(?: (?:be|equal|to|exactly|possibly|think|believe|that|it|is|it's|the|answer))* $/i;
+  /(?:\b(?:not|never|cannot|than|except|neither|nor|(?:at|up to) (?:least|most)|(?:root|half|multiples?|powers?|divisors?|factors?) of|divisible by|anything but|(?:if|suppose|assume) (?:the answer|it) (?:is|were)|twice|plus|minus|times)|n't)(?: (?:be|equal|to|exactly|possibly|think|believe|that|it|is|it's|the|answer))* $/i;
 const DENIED_AFTER =
   /^ (?:\p{L}+ )?(?:or (?:more|less|fewer)\W*$|(?:is|was|would be) (?:not|wrong|incorrect|impossible)|(?:isn't|cannot|can't|does not work))/iu;
 const BOLD = /\*\*([^*]+)\*\*/g;
@@ -138,8 +138,10 @@ function formulasStated(
   if (kind === "label" && isDirect && !/=/.test(text.slice(first.end).split(EXPLANATION)[0] ?? ""))
     return stated([first], true);
 
-  // All that comes before the last equals sign is working, but for alternatives, as in "x = 2 or x = 3".
-  const all = found.filter(({ end }) => end > text.lastIndexOf("="));
+  // All that comes before the last equals sign or "so" is working, but for alternatives, as in "x = 2 or x = 3".
+  const conclusion = / or |\bif\b/i.test(text) ? -1 : text.lastIndexOf(", so ");
+  const working = Math.max(text.lastIndexOf("="), (found.at(-1)?.start ?? 0) > conclusion ? conclusion : -1);
+  const all = found.filter(({ end }) => end > working);
   const bold = boldIn(source).flatMap((inner) =>
     formulasIn(inner).map(({ start, end }) => inner.slice(start, end)),
   );
@@ -171,7 +173,8 @@ function wordsStated(text: string, { kind, text: source }: Statement, problem: P
 
 export function statedIn(statement: Statement, problem: Problem): Stated {
   const { kind } = statement;
-  if (/^\d+$/.test(statement.text)) return { values: [statement.text], isDirect: true, isAlone: true };
+  if (/^-?\d+(?:\.\d+)?$/.test(statement.text))
+    return { values: [statement.text], isDirect: true, isAlone: true };
   const text = standardNotation(
     statement.text.replace(/^(?:[-*•]|#{1,4}) (?=\S)/, kind === "label" ? "$&" : ""),
   )

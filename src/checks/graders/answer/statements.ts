@@ -20,7 +20,7 @@ const PLACEHOLDER =
 const NOUN = "(?:answer|(?:correct|right|best) (?:option|choice))";
 const LABEL = new RegExp(
   [
-    `\\b${NOUN}(?: to [^.:\\n]{1,40}?)?[*_"]{0,2}(?: (?:here|therefore|then))?(?: (?:is|would be|should be|must be|will be)\\b[*_]{0,2}:?| ?[:：=])`,
+    `(?:\\b|(?<=final_))${NOUN}(?: to [^.:\\n]{1,40}?)?[*_"]{0,2}(?: (?:here|therefore|then))?(?: (?:is|would be|should be|must be|will be)\\b[*_]{0,2}:?| ?[:：=])`,
     "^[#*_ ]{0,8}(?:final )?answer[*_ ]{0,4}$",
     "(?:antwort|réponse|respuesta|resposta|risposta|ответ|정답)(?: finale?)?[*_]{0,2}(?: ?[:：]| (?:ist|lautet|est|es|é|è) )",
     "(?:答案|答え)(?:[是为為は][:：]?|[:：])",

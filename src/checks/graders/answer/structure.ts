@@ -1,6 +1,7 @@
 // The structure of a value: its lists, names, signs and brackets. Each formula in it is read by the parser.
-import { amountIn } from "./amounts.js";
+import { amountIn, type Variables } from "./amounts.js";
 import { type Tree, variablesOf } from "./expressions.js";
+import { ordersOf } from "./names.js";
 import { evenOf, isWord, oddOf, spellingOf, splitOutside } from "./notation.js";
 import { attempt, NO_VALUE, spend } from "./numbers.js";
 import { between, complement, type Interval, intersection, REAL_LINE, union } from "./regions.js";
@@ -10,15 +11,28 @@ import { formula, intervalsOf, treeIn, type Value } from "./values.js";
 const LETTER = "(?:[a-zA-Z]|\\\\(?!pi|frac|sqrt)[a-zA-Z]+ ?)(?:_\\{[^{}]*\\})?'*";
 const VARIABLE = new RegExp(`^${LETTER}$`);
 const NAME = new RegExp(
-  `^(?:${LETTER}(?:\\^\\{(?:-1|\\*)\\})?(?: ?\\([^()]*\\))?|(?:m ?)?\\\\(?:angle|triangle) ?[A-Z\\d]{1,3}|\\|?[A-Z]{2,4}\\|?|\\\\(?:vec|overrightarrow|overline|hat)\\{\\w+\\}|\\\\(?:sin|cos|tan) ?\\(?${LETTER}\\)?|\\\\frac\\{d[a-z]\\}\\{d[a-z]\\}|\\p{L}{3,}(?: \\p{L}+){0,5})$`,
+  `^(?:${[
+    `${LETTER}(?:\\^\\{(?:-1|\\*)\\})?(?: ?\\([^()]*\\)|\\[[^[\\]]*\\])?`,
+    "(?:m ?|\\\\(?:sin|cos|tan) ?)?\\\\(?:angle|triangle) ?[A-Z\\d]{1,3}",
+    "[|[]?[A-Z]{2,4}[|\\]]?",
+    "\\\\(?:vec|overrightarrow|overline|hat)\\{\\w+\\}",
+    `\\\\(?:sin|cos|tan) ?\\(?${LETTER}\\)?`,
+    "\\\\frac\\{(?:d?[a-z]|[A-Z]{2})\\}\\{(?:d?[a-z]|[A-Z]{2})\\}",
+    "[a-zA-Z]{1,2}(?: ?: ?[a-zA-Z]{1,2})+",
+    "\\\\(?:max|min|lim|int|sum|prod)(?![a-z]| ?\\([^()]*,).*",
+    "\\p{L}{3,}(?: \\p{L}+){0,5}",
+  ].join("|")})$`,
   "u",
 );
 const DENIAL = /\b(?:not|no|never|wrong|incorrect|if|than|least|most|except|or)\b|n't/i;
 const NOTHING =
-  /^(?:∅|⦃ ?⦄|none|(?:the )?empty set|(?:there (?:is|are) )?no (?:real )?(?:solutions?|roots?))$/i;
+  /^(?:∅|⦃ ?⦄|none|(?:the )?empty set|(?:there (?:is|are) )?no (?:(?:real )?(?:solutions?|roots?)|such \p{L}+)(?: exists?)?|(?:it )?does not exist|DNE)$/iu;
 const ALL_REALS = /^(?:ℝ|(?:all|any)(?: the)? real(?:s| numbers?| values?)?(?: (?:of )?[a-z])?)$/i;
 const MATRIX =
   /^(-|-?\d+|-?\\frac\{\d+\}\{\d+\})? ?[([]? ?\\begin\{([pb]?matrix|array|cases)\}(?:(?<=array\})\{[lcr ]*\})?(.*)\\end\{\2\} ?[)\]]?$/;
+const PERMUTED =
+  /^(?:(?:all |any )?(?:the )?permutations? of (\([^()]+\))|(\([^()]+\)),? \(?(?:and|up to|with) (?:all |any )?(?:of )?(?:its |the )?permutations?(?: thereof)?\)?)$/i;
+const MOST_PERMUTED = 4;
 const MOST_ITEMS = 64;
 const MOST_SIGNS = 3;
 const FLIPPED: Record<string, string> = { ">": "<", "≥": "≤" };
@@ -46,10 +60,10 @@ function withEachSign(text: string): string[] {
 }
 
 export class ValueReader {
-  readonly #variables: ReadonlySet<string>;
+  readonly #variables: Variables;
   readonly #hasRatios: boolean;
 
-  constructor(variables: ReadonlySet<string>, hasRatios: boolean) {
+  constructor(variables: Variables, hasRatios: boolean) {
     this.#variables = variables;
     this.#hasRatios = hasRatios;
   }
@@ -64,6 +78,7 @@ export class ValueReader {
         if (NOTHING.test(text)) return { kind: "list", text, items: [], isSet: true };
         if (ALL_REALS.test(text)) return { kind: "region", text, intervals: REAL_LINE };
         return (
+          this.#permutations(text) ??
           this.#list(text, /,? or |;|⏎/) ??
           this.#list(text, /,? and |,/) ??
           this.#signed(text) ??
@@ -82,6 +97,15 @@ export class ValueReader {
   #all(texts: string[]): Value[] {
     if (texts.length > MOST_ITEMS) throw NO_VALUE;
     return texts.map((text) => this.read(text));
+  }
+
+  #permutations(text: string): Value | undefined {
+    const [, first, second] = PERMUTED.exec(text) ?? [];
+    if (!first && !second) return undefined;
+    const entries = (first ?? second ?? "").slice(1, -1).split(/ ?, ?/);
+    if (entries.length > MOST_PERMUTED) throw NO_VALUE;
+    const tuples = new Set(ordersOf(entries).map((order) => `(${order})`));
+    return { kind: "list", text, items: this.#all([...tuples]) };
   }
 
   #list(text: string, separator: RegExp): Value | undefined {
@@ -105,7 +129,12 @@ export class ValueReader {
 
   #signed(text: string): Value | undefined {
     if (!/[±∓]/.test(text) || /[⦃≠]/.test(text)) return undefined;
-    return { kind: "list", text, items: this.#all(withEachSign(text)) };
+    // ±(1, 2) is (1, 2) and (-1, -2).
+    const entries = /^± ?\(([^()]+,[^()]+)\)$/.exec(text)?.[1]?.split(",");
+    const texts = entries
+      ? [`(${entries})`, `(${entries.map((entry) => `-(${entry})`)})`]
+      : withEachSign(text);
+    return { kind: "list", text, items: this.#all(texts) };
   }
 
   #equation(text: string): Value | undefined {
@@ -125,9 +154,11 @@ export class ValueReader {
       return { ...exact, unit: exact.unit ?? value.unit, rounded: value.tree };
     }
     const [inner] = enclosed(first) ?? [];
-    const names = inner?.split(/ ?, ?/) ?? [];
-    if (names.length > 1 && names.every(isVariable)) return withNames(value, names);
+    const names = evenOf(splitOutside(inner ?? "", /,/));
+    if (names.length > 1 && names.every((name) => NAME.test(name))) return withNames(value, names);
     if (sides.length > 2 && sides.slice(0, -1).every(isVariable)) {
+      if (isVariable(last) && value.kind === "formula" && variablesOf(value.tree).length > 0)
+        return { kind: "relation", text, sides: this.#all(sides.toSorted()).map(treeIn), signs };
       const items = sides.slice(0, -1).map((name) => ({ ...value, name }));
       return { kind: "tuple", text, items, brackets: "" };
     }
@@ -139,7 +170,7 @@ export class ValueReader {
       return value.kind === "text" ? undefined : { ...value, name };
     }
     const trees = sides.map((side) => treeIn(this.read(side)));
-    if (signs.some((sign) => sign !== "=")) throw NO_VALUE;
+    if (signs.some((sign) => sign !== "=") || /\d \p{L}{2,} [a-z] ?=/u.test(text)) throw NO_VALUE;
     // Working, as in 9 × 2 = 18, stands for its result.
     if (trees.slice(-2).every((tree) => variablesOf(tree).length === 0)) return value;
     return { kind: "relation", text, sides: trees, signs };

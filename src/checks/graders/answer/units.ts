@@ -11,6 +11,7 @@ export interface Unit {
 const MEASURES: Record<string, Record<string, string>> = {
   length: {
     "nm nanometer nanometre": "0.000000001",
+    "μm micrometer micrometre micron": "0.000001",
     "mm millimeter millimetre": "0.001",
     "cm centimeter centimetre 厘米": "0.01",
     "dm decimeter decimetre": "0.1",
@@ -48,6 +49,7 @@ const MEASURES: Record<string, Record<string, string>> = {
   frequency: { "Hz hertz": "1", kHz: "1000", MHz: "1000000" },
   voltage: { "V volt": "1", mV: "0.001", kV: "1000" },
   current: { "A amp ampere": "1", mA: "0.001" },
+  resistance: { ohm: "1", kohm: "1000" },
   amount: { "mol mole": "1" },
   kelvin: { "K kelvin": "1" },
   celsius: { "°C celsius": "1" },
@@ -67,7 +69,7 @@ const KNOWN = new Map<string, { of: string; size: Num }>([
 
 /** Words that make a number another one, or take it back. */
 const CHANGES =
-  /\b(?:or|and|to|not|no|never|is|isn|was|are|if|but|maybe|perhaps|wrong|incorrect|false|more|less|fewer|least|most|above|below|over|under|plus|minus|times|squared|cubed|factorial|root|power|twice|doubled?|halved|hal(?:f|ves)|thirds?|quarters|\w+ths|hundreds?|thousands?|\w+illions?|dozen|negative|pi|ish|mod|except|bc|bce)\b|[或不非万亿千百]$|[或不非]/i;
+  /\b(?:or|and|to|not|no|never|is|isn|was|are|if|but|maybe|perhaps|wrong|incorrect|false|more|less|fewer|least|most|above|below|over|under|plus|minus|times|squared|cubed|factorial|root|power|twice|doubled?|halved|hal(?:f|ves)|thirds?|quarters|\w+ths|hundreds?|thousands?|\w+illions?|dozen|negative|pi|ish|mod|except|otherwise|unless|etc|onwards?|upwards?|for (?:even|odd)|bc|bce)\b|[或不非万亿千百]$|[或不非]/i;
 const NAME = /^(?:\p{L}{2,}(?:[-'.]\p{L}+)*\.?|a|[ap]\.m\.?|\p{Script=Han})(?: \p{Ll}[\p{L}'-]*){0,3}$/u;
 
 function measureOf(text: string): Unit["measure"] {
@@ -96,6 +98,7 @@ export function unitOf(written: string): Unit | undefined {
     .replace(/^per cent$/, "%")
     .replace(/^(?:° ?|degrees? )(?:(C)(?:elsius)?|(F)(?:ahrenheit)?)$/i, (_, c) => (c ? "°C" : "°F"))
     .replace(/^mph$/, "mi/h")
+    .replace(/^km?ph$/, "km/h")
     .replace(/^(?:square|sq\.?) (\p{L}+)|^(\p{L}+) squared$/u, "$1$2^{2}")
     .replace(/^(?:cubic|cu\.?) (\p{L}+)|^(\p{L}+) cubed$/u, "$1$2^{3}");
   const measure = name.length < 40 ? measureOf(name) : undefined;

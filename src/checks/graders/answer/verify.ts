@@ -32,7 +32,21 @@ function endsOf(response: string): View {
   return new View(excerpt.text(), [excerpt]);
 }
 
+const WRITTEN_ALIKE = equal("it is written alike");
+const isCount = (text: string): boolean => /^[1-9]\d*$/.test(text);
 const isYes = (word: string): boolean => /^(?:yes|true)$/i.test(word);
+
+/** What a reference that is a whole sentence adds to the words of the problem. */
+function toldIn(sentence: string, { text: request }: Problem): string | undefined {
+  const polar = /^(yes|no)[,.] [a-z ,']+\.?$/i.exec(sentence)?.[1];
+  if (polar || !/[a-z] [a-z]/.test(sentence) || /\b(?:not|never|loses?)\b/.test(sentence)) return polar;
+  const asked = request.toLowerCase();
+  const [, name, verb] = /^([A-Z][a-z]+) ([a-z]+) [a-z ]+\.?$/.exec(sentence) ?? [];
+  if (name && request.includes(name) && asked.includes(`who ${verb} `)) return name;
+  const [, subject, predicate] = /^(The .+) (?:is|are) ([^.]+)\.?$/.exec(sentence) ?? [];
+  const words = subject?.toLowerCase().match(/[a-z]{4,}/g) ?? [];
+  return words.every((word) => asked.includes(word)) ? predicate : undefined;
+}
 
 /** The ways in which a reference may have been meant. */
 function meaningsOf(reference: string, problem: Problem): string[] {
@@ -44,6 +58,15 @@ function meaningsOf(reference: string, problem: Problem): string[] {
   // The last digits of a double, as in 0.30000000000000004, are noise.
   if (/^-?\d+\.\d+$/.test(reference) && reference.length > 16)
     return [reference, String(Number(Number(reference).toPrecision(15)))];
+  if (/^-?\d+$/.test(reference)) return [reference];
+  const told = toldIn(standardNotation(reference), problem);
+  if (told) return [reference, told];
+  // [n/2] is an old way to write a floor.
+  const floors = standardNotation(reference).replace(
+    /\[ ?(\\frac\{[^[\]]*[a-z][^[\]]*\}\{\d+\}) ?\](?!\^)/g,
+    "\\lfloor $1\\rfloor ",
+  );
+  if (floors !== standardNotation(reference)) return [reference, floors];
   // A remark may follow the answer, and several options may be run together.
   const bare = standardNotation(reference).replace(
     / \( ?(?:when|at|attained|i\.e\.|approx|about|rounded).*\)\.?$|(?<=:\d\d) ?[ap]\.?m\.?$/i,
@@ -58,18 +81,23 @@ function meaningsOf(reference: string, problem: Problem): string[] {
 export class Verifier {
   readonly #problem: Problem;
   readonly #tolerance: number;
-  readonly #references: { text: string; reading: Reading }[];
+  readonly #texts: string[];
+  #readings?: { text: string; reading: Reading }[];
 
   constructor(references: string[], request: string, tolerance: number) {
-    const problem = new Problem(request);
-    this.#problem = problem;
+    this.#problem = new Problem(request);
     this.#tolerance = tolerance;
-    this.#references = references.flatMap((text) =>
-      meaningsOf(text, problem).map((meaning) => {
+    this.#texts = references;
+  }
+
+  #references(): { text: string; reading: Reading }[] {
+    this.#readings ??= this.#texts.flatMap((text) =>
+      meaningsOf(text, this.#problem).map((meaning) => {
         resetWork();
-        return { text, reading: readValue(meaning, problem) };
+        return { text, reading: readValue(meaning, this.#problem) };
       }),
     );
+    return this.#readings;
   }
 
   verify(response: string): Verification {
@@ -81,14 +109,23 @@ export class Verifier {
     const statements = [...new Set(offers.map(({ statement }) => statement))];
     const spans = statements.map(({ start, end }) => view.span(start, end, "answer"));
     const answer = offers.map(({ value }) => value).join(", ");
-    const named = (text = this.#references[0]?.text ?? "") => `the reference is ${cited(text)}`;
+    const named = (text = this.#texts[0] ?? "") => `the reference is ${cited(text)}`;
     if (!statements[0])
       return { isRight: false, answer, spans, reason: `no final answer was found; ${named()}` };
 
+    const verdict = ({ isEqual, why }: Comparison, reference?: string): Verification => {
+      const reason = `it answers ${cited(answer)}; ${named(reference)}: ${why}`;
+      return { isRight: isEqual, answer, spans, reason };
+    };
+    if (offers.length === 1 && this.#texts.includes(answer)) return verdict(WRITTEN_ALIKE, answer);
+    if (this.#tolerance === 0 && isCount(answer) && this.#texts.every(isCount))
+      return verdict(unequal("the values differ"));
+
+    const references = this.#references();
     resetWork();
     const reading = readValue(answer, this.#problem);
-    const whole = statements.length === 1 && statements[0].kind !== "box" ? statements[0].text : undefined;
-    const comparisons = this.#references.map(({ text, reading: reference }) => ({
+    const whole = statements.length === 1 && statements[0].text !== answer ? statements[0].text : undefined;
+    const comparisons = references.map(({ text, reading: reference }) => ({
       text,
       ...this.#compare(reading, reference, whole),
     }));
@@ -96,13 +133,13 @@ export class Verifier {
       comparisons.find(({ isEqual }) => isEqual) ??
       comparisons.find(({ isEqual }) => isEqual === undefined) ??
       comparisons[0];
-    const isProse = this.#references.some(
+    const isProse = references.some(
       ({ reading }) => reading.value.kind === "text" && reading.value.text.split(" ").length > 3,
     );
     if (
       offers.length > 1 &&
       (isGuess ||
-        (!best?.isEqual && !isProse && this.#references.every(({ reading }) => !("items" in reading.value))))
+        (!best?.isEqual && !isProse && references.every(({ reading }) => !("items" in reading.value))))
     ) {
       const reason = `it offers several answers: ${offers
         .slice(0, 3)
@@ -110,20 +147,19 @@ export class Verifier {
         .join(" and ")}`;
       return { isRight: false, answer, spans, reason };
     }
-    const reason = `it answers ${cited(answer)}; ${named(best?.text)}: ${best?.why}`;
     // A judge is shown the whole sentence, as words may have been cut from a value in it.
-    return { isRight: best?.isEqual, answer: whole ?? answer, spans, reason };
+    return { ...verdict(best as Comparison, best?.text), answer: whole ?? answer };
   }
 
   #compare(answer: Reading, reference: Reading, sentence: string | undefined): Comparison {
     const problem = this.#problem;
-    if (answer.spelling === reference.spelling) return equal("it is written alike");
+    if (answer.spelling === reference.spelling) return WRITTEN_ALIKE;
     if (
       reference.value.kind === "text" &&
       sentence &&
       readValue(sentence, problem).spelling === reference.spelling
     ) {
-      return equal("it is written alike");
+      return WRITTEN_ALIKE;
     }
     const polar = yesOrNoIn(answer.value.text);
     if (/^(?:yes|no|true|false)$/.test(reference.spelling) && polar.length > 0) {
