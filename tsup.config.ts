@@ -21,10 +21,11 @@ export default defineConfig({
   // Shared chunks give every entry point the same error classes, so `instanceof` holds across them.
   splitting: true,
   // These are ESM only: left external, the CJS build fails at its first call.
-  noExternal: ["p-limit", "p-map", /^eld\//, /^@cortex-js\//],
+  noExternal: ["p-limit", "p-map", /^eld\//, /^@cortex-js\//, /^@exodus\//],
   // Only the smallest of eld's four databases is bundled, and only the Compute Engine's LaTeX parser. Their licences must go with them.
   async onSuccess() {
     await copyFile("node_modules/eld/LICENSE", "dist/eld.LICENSE");
+    await copyFile("node_modules/@exodus/bytes/LICENSE", "dist/exodus-bytes.LICENSE");
     await copyFile("node_modules/@cortex-js/compute-engine/LICENSE", "dist/compute-engine.LICENSE");
   },
   // The graders give `import.meta.url` to `createRequire`. tsup's own shim would put Node's modules into `detect`.

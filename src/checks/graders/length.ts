@@ -38,7 +38,7 @@ const options = {
     .describe("Without min and max: the tolerance, as a share of a band's target. By default 0.6."),
 };
 
-interface Requirement {
+export interface Requirement {
   name: string;
   /** Null where any count gets full credit. */
   band: LengthBand | null;

@@ -23,7 +23,7 @@ const options = {
   judge: judgeOption,
 };
 
-interface Criterion {
+export interface Criterion {
   text: string;
   points: number;
 }

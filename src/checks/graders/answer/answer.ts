@@ -63,7 +63,7 @@ async function load(): Promise<void> {
   loaded ??= await import("./verify.js");
 }
 
-interface Prepared {
+export interface Prepared {
   references: string[];
   request: string;
   tolerance: number;

@@ -36,7 +36,7 @@ const options = {
     .describe("The variable that holds the service's bearer token."),
 };
 
-interface Settings extends z.output<z.ZodObject<typeof options>> {
+export interface Settings extends z.output<z.ZodObject<typeof options>> {
   name: string;
   grader(): Promise<Grader>;
 }

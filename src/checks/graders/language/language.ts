@@ -36,7 +36,7 @@ function gradeShare({ share, other }: Share, name: string): Finding {
   return { score, value: share, reason: `${Math.round(share * 100)}% of the answer is in ${name}${rest}` };
 }
 
-interface Settings {
+export interface Settings {
   named: string | undefined;
   wordless: number;
 }
@@ -77,7 +77,7 @@ function targetOf({ prompt, request }: Example, named: string | undefined): Targ
     : { language };
 }
 
-interface Prepared extends Settings {
+export interface Prepared extends Settings {
   example: Example;
   /** Found at the first score, since the identifier must have loaded. */
   target?: Target | Skip;
