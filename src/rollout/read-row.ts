@@ -72,7 +72,7 @@ export function markedAsRead(rollout: FileRollout): FileRollout {
 const hasFailed = (fields: Fields): boolean => isSilent(fields) || isBrokenOff(fields);
 
 /**
- * The rollout in a row that a program passes. It reads as a file's row does, and is the
+ * The rollout in a row that a program passes. It reads as a file's row does, but keeps all its columns, and is the
  * same object where nothing changes. In a row that has `exampleId`, `prompt` and `completion`, any other column may be
  * the program's own, so one that does not fit gives a warning. `unread` holds such faults that the caller has found.
  */
@@ -95,7 +95,6 @@ export function readRollout(given: unknown, unread: readonly InputError[] = []):
         prompt: toTurns(row.prompt, "prompt"),
         completion: toTurns(row.completion, "completion"),
         reply: row.completion,
-        column: "",
       }
     : takeExchange(columns, {}, false, failure !== undefined);
   const faults = [...unread];
@@ -114,8 +113,7 @@ export function readRollout(given: unknown, unread: readonly InputError[] = []):
   const isSame = ([name, value]: [string, unknown]): boolean =>
     value === row[name] || (name === "info" && isDeepStrictEqual(value, info));
   if (row === given && Object.entries(fields).every(isSame)) return row as unknown as Rollout;
-  const { [exchange.column]: _, ...kept } = row;
-  return Object.assign(kept, fields) as Rollout;
+  return { ...row, ...fields } as Rollout;
 }
 
 /** The columns from which a field may have been filled in. */
@@ -126,7 +124,7 @@ function keysBehind(field: string): string[] {
 
 function readFields(
   columns: Columns,
-  { prompt: written, completion, reply }: ReturnType<typeof takeExchange>,
+  { prompt: written, completion, reply }: Omit<ReturnType<typeof takeExchange>, "column">,
   options: {
     idColumn?: string;
     fromTable?: boolean;

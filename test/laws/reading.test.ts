@@ -91,13 +91,27 @@ describe("a check sees the row as it was written", () => {
     await scoreSaved(log, reward);
 
     expect(seen[0]).toMatchObject({ ...COLUMNS, note: "", reference: "pear" });
-    expect(seen).toEqual(Array(6).fill(seen[0]));
+    expect(seen.map(({ response, ...others }) => others)).toEqual(Array(6).fill(seen[2]));
     expect(results[0]).toMatchObject({
       status: "scored",
       reward: 1,
       sourceStatus: "open",
       sourceReward: 2.5,
     });
+  });
+
+  it.each([
+    { question: "Name a fruit.", response: "A pear." },
+    {
+      messages: [
+        { role: "user", content: "Name a fruit." },
+        { role: "assistant", content: "A pear." },
+      ],
+    },
+  ])("with the column that holds the completion, if a program passes %j", async (row) => {
+    const seen = [];
+    await createRubric(only({ name: "looks", score: (subject) => seen.push(subject) })).score([row]);
+    expect(seen).toMatchObject([{ info: row, rollout: row }]);
   });
 
   it.each(["status", "reason", "failure", "reward"])("so `when` can choose by %s", async (column) => {
