@@ -14,8 +14,9 @@ import {
   wholeNumberCell,
 } from "../rollout/columns.js";
 import { LabelCheck, takeInfo } from "../rollout/info.js";
-import { toMessages } from "../rollout/messages.js";
-import { type ExampleId, type RolloutInfo, rolloutSchema, textOf } from "../rollout/rollout.js";
+import { isRewritten, toMessages } from "../rollout/messages.js";
+import { type Reference, referenceInCell } from "../rollout/reference.js";
+import { type ExampleId, type Message, type RolloutInfo, rolloutSchema, textOf } from "../rollout/rollout.js";
 import { addSystem, type Turns, takePrompt } from "../rollout/turns.js";
 import { validate } from "../validate.js";
 import { type DatasetOptions, type DatasetSource, openDataset } from "./dataset-source.js";
@@ -123,18 +124,32 @@ function isJsonData(value: unknown): boolean {
   );
 }
 
-const storedInfo = new WeakMap<RolloutInfo, { plain: RolloutInfo; whole: RolloutInfo }>();
+/** An example as stored runs have fingerprinted it. To change this is to keep them from resuming. */
+interface StoredForm {
+  messages?: ChatMessage[];
+  /** Its `info`, without the columns that hold arrays and objects. */
+  plain: RolloutInfo;
+  whole: RolloutInfo;
+}
 
-/** Names a dataset's content in a run's metadata. Stored runs leave out the columns that hold arrays and objects. */
+const storedForms = new WeakMap<RolloutInfo, StoredForm>();
+
+const storedFormOf = ({ info, messages }: DatasetExample): StoredForm =>
+  storedForms.get(info) ?? { messages, plain: info, whole: info };
+
+/** Names a dataset's content in a run's metadata. */
 export function datasetFingerprint(examples: readonly DatasetExample[]): string {
   return fingerprint(
-    examples.map((example) => ({ ...example, info: storedInfo.get(example.info)?.plain ?? example.info })),
+    examples.map((example) => {
+      const { messages, plain } = storedFormOf(example);
+      return { ...example, messages, info: plain };
+    }),
   );
 }
 
 /** Names the columns that `datasetFingerprint` leaves out, such as a checklist's criteria. Undefined if there are none. */
 export function nestedColumnsFingerprint(examples: readonly DatasetExample[]): string | undefined {
-  const forms = examples.map(({ info }) => storedInfo.get(info) ?? { plain: info, whole: info });
+  const forms = examples.map(storedFormOf);
   const hasNested = forms.some(({ plain, whole }) => JSON.stringify(plain) !== JSON.stringify(whole));
   return hasNested ? fingerprint(forms.map(({ whole }) => whole)) : undefined;
 }
@@ -153,10 +168,10 @@ function toExample({ row, fromTable }: SourceRow, { promptColumn, keepTurns }: D
     ? toMessages(columns.take(name), name)
     : takePrompt(columns, name, fromTable);
   const asked = typeof turns === "string" ? [turns] : turns.filter(({ role }) => role === "user").map(textOf);
-  const messages = keepTurns ? turnsToAnswer(addSystem(turns, columns)) : undefined;
+  const history = keepTurns ? turnsToAnswer(addSystem(turns, columns)) : undefined;
   const given = columns.take(columns.findFilled(ID_COLUMNS));
   const id = fromTable ? wholeNumberCell(given) : given;
-  const info = takeInfo(columns, { fromTable });
+  const info = takeInfo(columns, {});
   const { reference } = info;
   // Stored runs know such a reference only by the column that it came from.
   const isDerived =
@@ -175,28 +190,38 @@ function toExample({ row, fromTable }: SourceRow, { promptColumn, keepTurns }: D
   }
   const plain = { ...info };
   for (const key in nested) info[key] ??= nested[key];
-  storedInfo.set(info, { plain, whole: { ...info } });
+  storedForms.set(info, { messages: history?.map(storedMessageOf), plain, whole: { ...info } });
   if (isDerived) info.reference = reference;
+  if (fromTable && info.reference) info.reference = referenceInCell(info.reference) as Reference;
   validate(rolloutSchema.shape.info, info, "info");
   return {
     id: typeof id === "string" || typeof id === "number" ? id : undefined,
     prompt: asked[0] ?? "",
-    messages,
+    messages: history?.map(chatMessageOf),
     info,
   };
 }
 
 /** A conversation without the answers that it ends in. */
-function turnsToAnswer(turns: Turns): ChatMessage[] {
+function turnsToAnswer(turns: Turns): readonly Message[] {
   if (typeof turns === "string") return [{ role: "user", content: turns }];
-  const end = turns.findLastIndex(({ role }) => role !== "assistant");
-  return turns.slice(0, end + 1).map((message) => {
-    const { role, tool_calls, tool_call_id } = message as typeof message & { tool_call_id?: unknown };
-    return {
-      role,
-      content: textOf(message),
-      ...(Array.isArray(tool_calls) && { tool_calls }),
-      ...(tool_call_id != null && { tool_call_id }),
-    };
-  });
+  return turns.slice(0, turns.findLastIndex(({ role }) => role !== "assistant") + 1);
+}
+
+function chatMessageOf(message: Message & { tool_call_id?: unknown }): ChatMessage {
+  const { role, tool_calls, tool_call_id } = message;
+  return {
+    role,
+    content: textOf(message),
+    ...(Array.isArray(tool_calls) && { tool_calls }),
+    ...(tool_call_id != null && { tool_call_id }),
+  };
+}
+
+/** Stored runs know the calls and results of other SDKs without their ids. */
+function storedMessageOf(message: Message): ChatMessage {
+  if (!isRewritten(message)) return chatMessageOf(message);
+  const { role, content, tool_calls } = message;
+  const calls = Array.isArray(tool_calls) ? tool_calls.map(({ id, ...call }) => call) : undefined;
+  return chatMessageOf({ role, content, tool_calls: calls });
 }

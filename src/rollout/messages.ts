@@ -60,6 +60,11 @@ function isPlain(item: unknown): item is Message {
   );
 }
 
+const rewritten = new WeakSet<object>();
+
+/** Whether a message was put together here from another SDK's parts or items. */
+export const isRewritten = (message: Message): boolean => rewritten.has(message);
+
 class Conversation {
   readonly #messages: Message[] = [];
   /** The message that further parts or items of the same turn are added to. */
@@ -217,9 +222,14 @@ class Conversation {
   #turn(role: string) {
     if (this.#open?.role !== role) {
       this.#open = { role, content: "" };
-      this.#messages.push(this.#open);
+      this.#addRewritten(this.#open);
     }
     return this.#open;
+  }
+
+  #addRewritten<Made extends Message>(message: Made): void {
+    rewritten.add(message);
+    this.#messages.push(message);
   }
 
   #addReasoning(text: string): void {
@@ -243,7 +253,7 @@ class Conversation {
     const parts: Fields[] | undefined = Array.isArray(output) && output.every(isPart) ? output : undefined;
     const media = parts?.filter(({ text }) => text == null) ?? [];
     this.#open = undefined;
-    this.#messages.push({
+    this.#addRewritten({
       role: "tool",
       content: parts ? textIn(parts) : asText(output ?? ""),
       ...(id !== undefined && { tool_call_id: id }),

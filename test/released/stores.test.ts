@@ -8,6 +8,7 @@ import { mockServer } from "../checks/support.js";
 import { rowsIn } from "../env/support.js";
 import { ROOT, scratchFolder } from "../support/cli.js";
 import * as ofChecks from "./checks-scenario.js";
+import * as ofDatasets from "./datasets-scenario.js";
 import { judgeModel, runEvaluation, scoreSetups } from "./scenario.js";
 
 const STORED = join(ROOT, "fixtures/released");
@@ -72,6 +73,28 @@ describe("what the second release stored under a reward of checks", () => {
     });
     expect(rowsIn(out).map((row) => [row.exampleId, row.rolloutIndex, row.reward, row.advantage])).toEqual(
       run,
+    );
+  });
+});
+
+describe("a stopped run of the second release on tool histories and listed references", () => {
+  function resume(table: string) {
+    const dataset = join(scratchFolder(), "tools.csv");
+    writeFileSync(dataset, table);
+    return ofDatasets.runEvaluation(dataset, copyOf("dataset-run"));
+  }
+
+  it("resumes, and gives the policy each call with its id", async () => {
+    const { resumed, requests } = await resume(ofDatasets.TABLE);
+    expect(resumed).toBe(1);
+    expect(requests).toMatchObject(
+      Array(3).fill([{}, { tool_calls: [{ id: "c1" }] }, { tool_call_id: "c1" }]),
+    );
+  });
+
+  it("is still held to what the tools returned", async () => {
+    await expect(resume(ofDatasets.TABLE.replace(/Sun\.(?!.*Sun)/s, "Rain."))).rejects.toThrow(
+      /dataset \(was/,
     );
   });
 });
