@@ -21,10 +21,7 @@ export const scaleOrAny = z.union([rangeSchema, z.literal("any")], 'expected { m
 /** A type may have its own `scale` or `cache` in place of these. */
 export const commonOptions = {
   name: passName.describe("Its key in a result's passes."),
-  weight: z
-    .number()
-    .optional()
-    .describe("Makes it a term of the weighted mean or sum. Without one it is a factor."),
+  weight: z.number().optional().describe("Makes it a term, and not a factor."),
   floor: share.optional().describe("For a factor: the multiplier at a score of 0. By default 0."),
   scale: rangeSchema
     .optional()
@@ -36,12 +33,12 @@ export const commonOptions = {
   optional: z
     .boolean()
     .optional()
-    .describe("Skip an example that lacks its input, and do not leave it unscored."),
+    .describe("Skips an example that lacks its input, which is otherwise unscored."),
   onError: onErrorSchema.optional().describe('If it fails: "throw", "unscored", or the score to give.'),
   cache: z
     .union([z.boolean(), judgeOptionsShape.cache.unwrap()], "expected true, a folder or { get, set }")
     .optional()
-    .describe("Keep its scores: true for memory, or a folder."),
+    .describe("Keeps its scores: true for memory, or a folder."),
   display: displaySchema.optional().describe("How the report and calibrate present it."),
 };
 

@@ -13,7 +13,7 @@ const options = {
     .array(z.enum(KINDS))
     .min(1)
     .default([...KINDS])
-    .describe("The kinds of formatting that earn 0. By default, all five."),
+    .describe("The kinds of formatting that earn 0."),
 };
 
 const HTML_HEADING = /<h[1-6](?:\s[^<>]{0,300})?>/gi;

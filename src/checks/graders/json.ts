@@ -17,7 +17,7 @@ const options = {
     .string()
     .min(1)
     .optional()
-    .describe("The key of info that holds the example's own schema, which is used in place of `schema`."),
+    .describe("The column with the example's own schema, which takes its place."),
   fence: z
     .enum(["alone", "anywhere", "never"])
     .default("alone")

@@ -31,7 +31,7 @@ const options = {
     .describe("Words or characters of the answer, or the rollout's completionTokens."),
   min: amount.optional().describe("The least that gets full credit."),
   max: amount.optional().describe("The most that gets full credit."),
-  tolerance: amount.optional().describe("How far beyond min or max the score reaches 0. By default 0."),
+  tolerance: amount.optional().describe("How far beyond min or max the score, falling evenly, reaches 0."),
   bands: bandsSchema.optional().describe("Without min and max: further bands that an example may ask for."),
   toleranceShare: amount
     .optional()

@@ -9,7 +9,7 @@ import { cited } from "./cited.js";
 import { splitWords } from "./words.js";
 
 const options = {
-  from: z.string().min(1).default("reference").describe("The key of info that holds the right answers."),
+  from: z.string().min(1).default("reference").describe("The column with the right answers."),
   measure: z
     .enum(["exact", "f1"])
     .default("exact")

@@ -15,7 +15,7 @@ const options = {
     .string()
     .min(1)
     .optional()
-    .describe("The key of info that holds the example's own criteria. By default rubrics, if it is there."),
+    .describe("The column with the example's own criteria. By default `rubrics`, if it is there."),
   criteria: z
     .array(z.union([statement, z.strictObject({ criterion: statement, points: z.number().default(1) })]))
     .default([])

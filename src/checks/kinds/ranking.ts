@@ -10,8 +10,11 @@ import { RubricText, rubricOptions } from "./rubric-text.js";
 
 const options = {
   ...rubricOptions,
-  seed: z.int().default(0).describe("Decides the order in which the members are shown."),
-  bothWays: z.boolean().default(false).describe("Ask again in the reverse order, and take the mean."),
+  seed: z.int().default(0).describe("Decides the members' order."),
+  bothWays: z
+    .boolean()
+    .default(false)
+    .describe("Asks again in reverse, which cancels a liking for the first or last place."),
   maxMembers: z.int().min(2).default(16).describe("The most members in one call. A larger group is split."),
 };
 

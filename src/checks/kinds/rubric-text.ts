@@ -21,7 +21,7 @@ export const rubricOptions = {
   sees: z
     .array(z.enum(["system", "request", "conversation", "reference"]))
     .default(["conversation"])
-    .describe("What the judge weighs besides the response."),
+    .describe("What the judge weighs besides the response: system, request, conversation or reference."),
   judge: judgeOption,
 };
 

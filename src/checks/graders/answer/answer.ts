@@ -12,19 +12,12 @@ import { lastMarkIn } from "./statements.js";
 import type { Verification, Verifier } from "./verify.js";
 
 const options = {
-  from: z.string().min(1).default("reference").describe("The key of info that holds the right answer."),
-  tolerance: z
-    .number()
-    .min(0)
-    .max(1)
-    .default(0)
-    .describe("How far a number may be from the reference, as a share of it: 0.01 allows 1%."),
+  from: z.string().min(1).default("reference").describe("The column with the right answer."),
+  tolerance: z.number().min(0).max(1).default(0).describe("How far off a number may be: 0.01 allows 1%."),
   fallback: z
     .literal("judge")
     .optional()
-    .describe(
-      "Ask the judge where the rules cannot tell, as with an answer in words. Without it, that scores 0.",
-    ),
+    .describe("`judge` asks one where the rules cannot tell. Otherwise that scores 0."),
   judge: z.string().min(1).optional().describe("The judge for `fallback`, by its name in `judges`."),
 };
 

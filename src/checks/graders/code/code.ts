@@ -13,11 +13,15 @@ const options = {
     .string()
     .min(1)
     .optional()
-    .describe(
-      "The column with the tests: a program, a list of assertions, or a list of { input, output }. By default `tests`, `test` or `test_list`.",
-    ),
+    .describe("The column with the tests. By default `tests`, `test` or `test_list`."),
   partial: z.boolean().default(false).describe("Gives the share of the tests that pass."),
-  timeoutMs: z.number().int().positive().max(600_000).default(5000).describe("CPU time for each test."),
+  timeoutMs: z
+    .number()
+    .int()
+    .positive()
+    .max(600_000)
+    .default(5000)
+    .describe("For each test. CPU time and sleep count, but not waiting for a core."),
   memoryMb: z.number().int().min(256).default(1024).describe("Memory for the program."),
   python: z
     .string()

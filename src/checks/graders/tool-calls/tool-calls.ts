@@ -13,7 +13,7 @@ const options = {
     .string()
     .min(1)
     .default("expected")
-    .describe("The key of info that holds the expected calls. An empty list means that none should be made."),
+    .describe("The column with the expected calls. An empty list means none."),
   order: z
     .enum(["strict", "any"])
     .default("strict")

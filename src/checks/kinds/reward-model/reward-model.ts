@@ -24,7 +24,7 @@ const options = {
   scale: z
     .union([rangeSchema, z.literal("any")], 'expected { min, max } or "any"')
     .default("any")
-    .describe("The range of its numbers. A reward model's have no bounds, as a rule."),
+    .describe("The range of its numbers."),
   ...connectionOptions,
 };
 
