@@ -7,6 +7,16 @@ export const pagesIn = (root: string) =>
     .concat(readdirSync(join(root, "docs")).map((name) => `docs/${name}`))
     .filter((page) => page.endsWith(".md"));
 
+/** Every fenced example in one language, with the page and line where it starts. */
+export const examplesIn = (root: string, language: string) =>
+  pagesIn(root).flatMap((page) => {
+    const text = readFileSync(join(root, page), "utf8");
+    return [...text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))].map((match) => ({
+      place: `${page}:${text.slice(0, match.index).split("\n").length}`,
+      code: match[1],
+    }));
+  });
+
 const anchorsOf = (file: string) =>
   [...readFileSync(file, "utf8").matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
     title
