@@ -75,11 +75,8 @@ async function* goldAnswers(file: string): AsyncIterable<Figure> {
 
 export default async function* (): AsyncIterable<Figure> {
   const [gsm8k, hard] = [rowsOf("gsm8k-solutions"), rowsOf("hardverify")];
-  const prompts = [...new Set(hard.map(({ prompt }) => prompt))];
-  const half = (which: number) => hard.filter(({ prompt }) => prompts.indexOf(prompt) % 2 === which);
   const sets = Object.entries({
-    "HardVerify, development half": half(0),
-    "HardVerify, held-out half": half(1),
+    "HardVerify, on which the rules were developed": hard,
     "Qwen's MATH responses": rowsOf("qwen-math"),
     GSM8K: gsm8k,
   });

@@ -177,6 +177,8 @@ export const UNEQUAL = {
     3,4 :: q=3, p=4
     12 \text{ boys and } 8 \text{ girls} :: \text{girls}=12, \text{boys}=8
     \text{All even } n :: n \text{ is odd}
+    The maximum is 5 and the minimum is 2. :: 2 ;; 5
+    \text{Yes, if n is even.} :: \text{Yes}
     \text{Anna loses.} :: \text{Anna}`,
   "near spellings": r`
     \sqrt{2}x :: \sqrt{2x}

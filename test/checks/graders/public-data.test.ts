@@ -43,6 +43,14 @@ describeWithShared("answer, on the public data", () => {
     expect((await differences("gsm8k-solutions")).wrong).toEqual([]);
   });
 
+  it("agrees with 90% of HardVerify, and pays only the wrong answer that is the reference reordered", async () => {
+    const { wrong } = await differences("hardverify");
+    expect(wrong.length).toBeLessThanOrEqual(25);
+    expect(wrong.filter(({ is_correct }) => !is_correct).map(({ example_id }) => example_id)).toEqual([
+      "52-tn",
+    ]);
+  });
+
   it("differs from Qwen's grader only where that refuses 10000 for 10{,}000", async () => {
     const { wrong } = await differences("qwen-math");
     expect(wrong.map(({ reference, is_correct }) => [reference, is_correct])).toEqual([["10{,}000", false]]);

@@ -32,6 +32,7 @@ function finalOf(given: unknown, field: string): string {
   if (!["string", "number", "boolean", "bigint"].includes(typeof given)) {
     throw fieldError(field, "expected text or a number, or a list of those that are all right");
   }
+  if (typeof given === "string" && /^-?\d+$/.test(given)) return given;
   // In a string that was not escaped, `\frac` and `\text` lose their first two characters to a control character.
   const text = String(given)
     .replace(/\f(?=rac)/g, "\\f")

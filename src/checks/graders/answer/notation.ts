@@ -150,7 +150,7 @@ export function standardNotation(source: string): string {
   const unicode = (isDoubled ? source.replace(/\\\\(?=[a-z]{2}|[{}(),])/g, "\\") : source)
     .replace(/<su([bp])>([^<>]*)<\/su[bp]>/g, (_, place, inner) => `${place === "p" ? "^" : "_"}{${inner}}`)
     .replace(/<\/?(?:\w+_\w+|solution|result|output)>|<\|\w+\|>/gi, " ")
-    .replace(/(?<==[^=,]*[\w}]) ?\\q?quad ?(?=[a-z](?:_\{?\d\}?)? ?=)/g, ",")
+    .replace(/\\q?quad(?<==[^=,]{0,40}[\w}] ?\\q?quad) ?(?=[a-z](?:_\{?\d\}?)? ?=)/g, ",")
     .replace(/(?<=\d)(?:\{,\}|,\\! ?|\\[,;] ?)(?=\d{3}(?!\d))/g, "")
     .replace(/(?<=\d)\{,\}/g, ".")
     .replace(/\\(?:text|mathrm) ?\{(sin|cos|tan|ln|log)\}/g, "\\$1 ")

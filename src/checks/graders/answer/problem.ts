@@ -166,8 +166,11 @@ export class Problem implements Conventions {
   }
 
   get asksForOneAmount(): boolean {
+    const [, question = "", ...others] = this.text.split(/\bhow (?:much|many|long|far)\b/i);
     return (
-      /\bhow (?:much|many|long|far)\b/i.test(this.text) && !/\b(?:each|respectively)\b[^.]*$/.test(this.text)
+      question !== "" &&
+      others.length === 0 &&
+      !/\b(?:each|and|respectively)\b/.test(question.split("?")[0] ?? "")
     );
   }
 

@@ -27,6 +27,8 @@ const LABEL = new RegExp(
   ].join("|"),
   "gim",
 );
+/** Every label holds one of these, which are far quicker to find. */
+const LABEL_WORD = /answer|option|choice|antwort|réponse|spuesta|sposta|ответ|정답|答/i;
 const SUPPOSED =
   /\b(?:if|whether|suppose|assume|assuming|unless|wrong|incorrect|(?:check|verify) that)(?: the| my| our| your)? $/i;
 /** GSM8K's `#### 72`, and its solvers' `A: 72`. Anywhere but last, they are a heading and a list's head. */
@@ -59,6 +61,7 @@ function boxAt(text: string, opener: string, start: number): Statement | undefin
 
 /** The last `\boxed{…}`s, but for those inside another. */
 export function boxesIn(text: string): Statement[] {
+  if (!text.includes("\\")) return [];
   const boxes: Statement[] = [];
   for (const { 0: opener, index } of [...text.matchAll(BOX)].slice(-MOST_MARKS)) {
     const last = boxes.at(-1);
@@ -70,6 +73,7 @@ export function boxesIn(text: string): Statement[] {
 
 /** What each `<answer>…</answer>` holds. */
 export function tagsIn(text: string): Statement[] {
+  if (!text.includes("</")) return [];
   return [...text.matchAll(/<answer>((?:(?!<answer>).)*?)<\/answer>/gis)].flatMap(
     ({ 1: inner = "", index }) => {
       const held = inner.trim();
@@ -94,7 +98,12 @@ function labelledAt(text: string, from: number): Statement {
 
 /** What follows each "The answer is", "Answer:" or `####`, to the end of its sentence. */
 export function labelsIn(text: string): Statement[] {
-  const starts = [...text.matchAll(LABEL), ...text.matchAll(BARE_HASH_LINE)]
+  const word = text.search(LABEL_WORD);
+  LABEL.lastIndex = text.lastIndexOf("\n", word) + 1;
+  const starts = [
+    ...(word < 0 ? [] : text.matchAll(LABEL)),
+    ...(text.includes("####") ? text.matchAll(BARE_HASH_LINE) : []),
+  ]
     .filter(({ index }) => !SUPPOSED.test(text.slice(Math.max(index - 20, 0), index)))
     .map(({ 0: label, index }) => index + label.length);
   const lastLine = text.trimEnd().lastIndexOf("\n") + 1;
