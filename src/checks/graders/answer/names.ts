@@ -1,7 +1,7 @@
 // Which names and letters of an answer stand for which of the reference's.
 import { operandsOf, type Tree, variablesOf } from "./expressions.js";
 import type { Problem } from "./problem.js";
-import { partsOf, type Reading, type Value } from "./values.js";
+import { ordersOf, partsOf, type Reading, type Value } from "./values.js";
 
 export function renamed(tree: Tree, names: ReadonlyMap<string, string>): Tree {
   if (typeof tree === "string") return names.get(tree) ?? tree;
@@ -25,11 +25,6 @@ export function lettersOf(value: Value): string[] {
   });
   return [...new Set(trees.flatMap(variablesOf))];
 }
-
-export const ordersOf = <Item>(items: Item[]): Item[][] =>
-  items.length < 2
-    ? [items]
-    : items.flatMap((item, at) => ordersOf(items.toSpliced(at, 1)).map((rest) => [item, ...rest]));
 
 const MOST_PARAMETERS = 3;
 

@@ -1,12 +1,11 @@
 // The structure of a value: its lists, names, signs and brackets. Each formula in it is read by the parser.
 import { amountIn, type Variables } from "./amounts.js";
 import { type Tree, variablesOf } from "./expressions.js";
-import { ordersOf } from "./names.js";
 import { evenOf, isWord, oddOf, spellingOf, splitOutside } from "./notation.js";
 import { attempt, NO_VALUE, spend } from "./numbers.js";
 import { between, complement, type Interval, intersection, REAL_LINE, union } from "./regions.js";
 
-import { formula, intervalsOf, treeIn, type Value } from "./values.js";
+import { formula, intervalsOf, ordersOf, treeIn, type Value } from "./values.js";
 
 const LETTER = "(?:[a-zA-Z]|\\\\(?!pi|frac|sqrt)[a-zA-Z]+ ?)(?:_\\{[^{}]*\\})?'*";
 const VARIABLE = new RegExp(`^${LETTER}$`);

@@ -64,3 +64,8 @@ export function partsOf(value: Value): Value[] {
 }
 
 export const hasWords = (value: Value): boolean => partsOf(value).some(({ kind }) => kind === "text");
+
+export const ordersOf = <Item>(items: Item[]): Item[][] =>
+  items.length < 2
+    ? [items]
+    : items.flatMap((item, at) => ordersOf(items.toSpliced(at, 1)).map((rest) => [item, ...rest]));
