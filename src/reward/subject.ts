@@ -2,7 +2,6 @@
 import { type ParsedText, type ReasoningFormat, type RuleSet, readText } from "../detect/index.js";
 import type { Transcript } from "../judge/types.js";
 import type { ChatMessage } from "../model/types.js";
-import { isFlaggedAsError } from "../rollout/messages.js";
 import { endOfStrayCloser, reasoningIn, templateOf, withoutGap } from "../rollout/reasoning.js";
 import { referenceText } from "../rollout/reference.js";
 import {
@@ -23,6 +22,7 @@ import {
   takeHermesCalls,
   toolCallsOf,
 } from "../rollout/tool-calls.js";
+import { isFlaggedAsError } from "../rollout/tool-results.js";
 import type { RolloutScore } from "./results.js";
 
 export interface Turn {

@@ -1,10 +1,12 @@
 // Reads the messages of any SDK as OpenAI chat messages.
-import { jsonDigest } from "../digest.js";
+
 import { isRecord, tryParseJson } from "../json.js";
 import { clip } from "../text.js";
 import { fieldError, jsonCell, keywordCell } from "./columns.js";
+import { mediaDigest } from "./media.js";
 import type { Message } from "./rollout.js";
 import { asText, idOf, toolCallsOf } from "./tool-calls.js";
+import { denialIn, errorIn, isFlaggedAsError, outputOf } from "./tool-results.js";
 
 type Fields = Record<string, unknown>;
 
@@ -33,7 +35,6 @@ const CALL_PART = /^(?:(?:\w+_)?tool_use|tool-call|tool_call|function_call)$/;
 const RESULT_PART = /^(?:(?:\w+_)?tool_result|tool-result|tool-error|tool-output-denied)$/;
 /** Parts of the AI SDK's messages that show nothing. */
 const SILENT_PART = /^(?:source(?:-.*)?|data-.*|tool-approval-.*|custom|reasoning-file)$/;
-const DENIAL = /^(?:output|execution|tool-output)-denied$/;
 
 /** The messages that `value` holds. It comes back as it is where it needs no change. */
 export function toMessages(value: unknown, field: string): Message[] {
@@ -271,52 +272,6 @@ function isChatContent(parts: readonly unknown[], role: string): boolean {
   const isMedia = (part: Fields): boolean => /image|audio|video|file|document/.test(String(part.type));
   if (!parts.every((part) => isRecord(part) && (isText(part) || isMedia(part)))) return false;
   return role !== "assistant" || parts.length === 0 || (parts as Fields[]).some(isText);
-}
-
-const FAILED =
-  /^(?:error(?:-text|-json)?|failed|tool-error|output-error|[\w-]+-denied|\w+_error|OUTCOME_(?:FAILED|DEADLINE_EXCEEDED))$/;
-
-/** Whether a tool's result says that the call failed or was denied, in any SDK's way. */
-export function isFlaggedAsError(result: Fields): boolean {
-  const { is_error, isError, error, status, state, type, outcome, output, content, response } = result;
-  const kinds = [status, state, type, outcome, Object(output).type, Object(content).type];
-  return (
-    [is_error, isError, Object(output).isError].includes(true) ||
-    Boolean(error || Object(response).error || denialIn(result)) ||
-    kinds.some((kind) => typeof kind === "string" && FAILED.test(kind))
-  );
-}
-
-function outputOf(result: unknown): unknown {
-  const { content, output, response, result: returned, error } = Object(result);
-  const found = denialIn(result) ?? denialIn(output) ?? content ?? output ?? response ?? returned ?? error;
-  if (found instanceof Error) return String(found);
-  // Vercel wraps it as { type: "json", value }.
-  return isRecord(found) && "type" in found && "value" in found ? found.value : found;
-}
-
-/** The AI SDK gives a call that the user denied no output, and a judge would take it for done. */
-function denialIn(part: unknown): string | undefined {
-  const { type, state, approval, reason = approval?.reason } = Object(part);
-  if (!DENIAL.test(state ?? type) && approval?.approved !== false) return undefined;
-  return `The user denied this call, and it was not run.${reason ? ` Reason: ${reason}` : ""}`;
-}
-
-function errorIn({ state, errorText }: Fields): unknown {
-  return errorText || (state === "output-error" ? "The call failed." : errorText);
-}
-
-/** The images, sounds and files of a message. One that was rewritten has only their digest. */
-export function mediaOf(message: Message & { mediaDigest?: string; images?: unknown }): unknown[] {
-  const { content, mediaDigest, images } = message;
-  const parts = Array.isArray(content) ? content.filter(({ text }) => text == null) : [];
-  // Ollama has them beside the text.
-  return [parts, mediaDigest ?? [], images ?? []].flat();
-}
-
-export function mediaDigest(media: readonly unknown[]): string {
-  // Arrow fills in the fields that a part lacks with nulls.
-  return jsonDigest(JSON.parse(asText(media), (_, value) => value ?? undefined));
 }
 
 const isPart = (value: unknown): boolean =>

@@ -17,7 +17,7 @@ import {
 } from "./columns.js";
 import { fromForeignRow } from "./foreign-rows.js";
 import { takeInfo } from "./info.js";
-import { mediaDigest, mediaOf } from "./messages.js";
+import { IMAGE_COLUMNS, mediaDigest, mediaOf, OTHER_MEDIA_COLUMNS } from "./media.js";
 import { isBrokenOff, isSilent, type Rollout, textOf } from "./rollout.js";
 import { readChatTemplate } from "./templates.js";
 import { completionTokensOf } from "./token-count.js";
@@ -210,12 +210,9 @@ export function promptText(prompt: Rollout["prompt"]): string {
   return prompt.map((message) => `${message.role}\0${textOf(message)}`).join("\0");
 }
 
-/** Where TRL, verl and datasets hold what a prompt's placeholders stand for. */
-const MEDIA_COLUMNS = "image images imageurl imageurls imagepath imagepaths video videos audios".split(" ");
-
 /** Tells prompts apart by their text, and by their images, sounds and files if they have any. */
 export function promptKey(prompt: Rollout["prompt"], columns: Columns): string {
   const inMessages = typeof prompt === "string" ? [] : prompt.flatMap(mediaOf);
-  const media = [inMessages, columns.get(...MEDIA_COLUMNS) ?? []].flat();
+  const media = [inMessages, columns.get(...IMAGE_COLUMNS, ...OTHER_MEDIA_COLUMNS) ?? []].flat();
   return promptText(prompt) + (media.length > 0 ? `\0${mediaDigest(media)}` : "");
 }

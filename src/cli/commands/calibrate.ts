@@ -55,7 +55,8 @@ export function registerCalibrate(program: Command): void {
 }
 
 async function run(file: string, flags: CalibrateFlags): Promise<void> {
-  const { calibrate, rubricForOne } = await import("../../inspect/calibrate/calibrate.js");
+  const { calibrate } = await import("../../inspect/calibrate/calibrate.js");
+  const { rubricForOne } = await import("../../inspect/calibrate/measured.js");
   const { formatCalibration, formatComparison } = await import("../../inspect/calibrate/format.js");
   const { readLabelled } = await import("../../inspect/calibrate/labels.js");
   const { compareVerdicts, readVerdicts, writeVerdicts } = await import(

@@ -1,28 +1,20 @@
 import { z } from "zod";
 import type { RubricOptions } from "../../create-rubric.js";
-import { createRubric, planFor } from "../../create-rubric.js";
 import { InputError, RollgradeError } from "../../errors.js";
-import type { Judge } from "../../judge/types.js";
 import { addSpend, emptySpend, type Spend } from "../../model/budget.js";
 import { createRandom, shuffled } from "../../random.js";
 import { meanOf } from "../../reward/advantages.js";
-import { type Check, readsWholeGroup } from "../../reward/check.js";
-import { createEngine } from "../../reward/engine.js";
 import { WEIGHTED } from "../../reward/formula.js";
 import { faultIn } from "../../reward/ledger.js";
-import { refuseOption } from "../../reward/plan.js";
 import type { PassResult, RolloutScore } from "../../reward/results.js";
 import type { Rubric, ScoreOptions } from "../../reward/rubric.js";
 import type { Rollout } from "../../rollout/rollout.js";
 import { type ExampleId, groupIndices, responseOf, textOf } from "../../rollout/rollout.js";
-import { nearest, validate } from "../../validate.js";
+import { validate } from "../../validate.js";
 import { type Agreement, agreementOf, type PairAgreement, pairAgreementOf } from "./agreement.js";
-import type { Classes } from "./labels.js";
-import { classesOf, type LabelledRollout, readLabel, rowDigest } from "./labels.js";
+import { type LabelledRollout, readLabel, rowDigest } from "./labels.js";
+import { rubricForOne } from "./measured.js";
 import { judgedOf, type RowVerdict } from "./verdicts.js";
-
-/** In place of a pass, this measures the whole reward. */
-const REWARD = "reward";
 
 const optionsSchema = z.strictObject({
   pass: z.string().default("refusal"),
@@ -266,59 +258,4 @@ function promptOf({ prompt }: LabelledRollout): string {
         .filter(({ role }) => role === "user")
         .map(textOf)
         .join("\n");
-}
-
-interface Measured {
-  rubric: Rubric;
-  classes: Classes;
-  /** It is the reward or its weighted part, and no one check. */
-  isWhole?: boolean;
-}
-
-/** A rubric that pays for one check only, yet words its question exactly as the full rubric would. */
-export function rubricForOne(options: RubricOptions, pass: string): Measured {
-  // The preset has a pass that is off unless it is asked for.
-  const { plan, describe } = planFor(
-    pass === "correctness" && options.preset !== "none"
-      ? { ...options, correctness: options.correctness || true }
-      : options,
-  );
-  const candidates = plan.checks.filter(({ rule }) => !rule);
-  const step = candidates.find(({ name }) => name === pass);
-  const wholes = [REWARD, ...(plan.terms.length > 0 ? [WEIGHTED] : [])];
-  if (!step && wholes.includes(pass)) {
-    const rubric = createRubric({ ...options, exhaustive: options.exhaustive || pass === WEIGHTED });
-    const threshold = pass === WEIGHTED ? 0.5 : (rubric.range.min + rubric.range.max) / 2;
-    return { rubric, classes: { ...classesOf(), threshold }, isWhole: true };
-  }
-  const names = [...candidates.map(({ name }) => name), ...wholes];
-  if (plan.names.includes(pass) && !step)
-    refuseOption(
-      "pass",
-      `"${pass}" is a rule on whole groups, and has no verdict to measure; choose from ${names.join(", ")}`,
-    );
-  if (!step)
-    refuseOption(
-      "pass",
-      `there is no pass "${pass}"; choose from ${names.join(", ")}${nearest(pass, names)}`,
-    );
-  const judgeOf = (each: Check): Judge | undefined =>
-    each.questions && !readsWholeGroup(each) ? plan.judges.get(each)?.judge : undefined;
-  const sharesItsCall = (other: Check): boolean =>
-    ["combined", "group"].includes(plan.settings.schedule) &&
-    judgeOf(step) !== undefined &&
-    judgeOf(other) === judgeOf(step);
-  const steps = candidates.filter((other) => other === step || sharesItsCall(other));
-  const only = {
-    checks: steps,
-    names: steps.map(({ name }) => name),
-    terms: [],
-    savedDisplays: [],
-    combine: "mean" as const,
-  };
-  const rubric = createEngine(
-    { ...plan, ...only, settings: { ...plan.settings, exhaustive: true } },
-    describe,
-  );
-  return { rubric, classes: classesOf(plan.displays[pass]) };
 }

@@ -3,7 +3,7 @@ import { splitReasoning } from "../../detect/index.js";
 import { openerAtEnd, withStrippedTokens } from "../../detect/reasoning/formats.js";
 import { isRecord, tryParseJson } from "../../json.js";
 import { Columns } from "../../rollout/columns.js";
-import { mediaOf } from "../../rollout/messages.js";
+import { IMAGE_COLUMNS, mediaOf, OTHER_MEDIA_COLUMNS } from "../../rollout/media.js";
 import { type Message, requestOf, textOf } from "../../rollout/rollout.js";
 import { readChatTemplate, withoutTrailingTokens } from "../../rollout/templates.js";
 import { splitAtResults, type ToolCall, takeHarmonyCall, toolCallsOf } from "../../rollout/tool-calls.js";
@@ -219,8 +219,8 @@ const PICTURE = /^(?:data:image|https?:)|\.(?:png|jpe?g|gif|webp|bmp|tiff?)$|^$/
 function imagesOf(row: ResultRow, inMessages: string[]): string[] {
   const columns = new Columns({ ...row.info, ...row });
   const listIn = (...names: string[]): unknown[] => [columns.get(...names) ?? []].flat();
-  if (listIn("video", "videos", "audios").length > 0) throw new CannotCarry(OTHER_MEDIA);
-  const column = listIn("images", "image", "imageurls", "imageurl", "imagepaths", "imagepath").map(sourceOf);
+  if (listIn(...OTHER_MEDIA_COLUMNS).length > 0) throw new CannotCarry(OTHER_MEDIA);
+  const column = listIn(...IMAGE_COLUMNS).map(sourceOf);
   const images =
     inMessages.length > 0
       ? inMessages.map((source) => source || (column.shift() ?? ""))
