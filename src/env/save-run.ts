@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { fingerprint } from "../digest.js";
 import { InputError } from "../errors.js";
-import { describeGroup } from "../reward/group-step.js";
+import { describeGroup } from "../reward/group-summary.js";
 import { Ledger } from "../reward/ledger.js";
 import { type OutageOptions, outageOptionsShape, outlastingOutages } from "../reward/outage.js";
 import type { RolloutResult } from "../reward/results.js";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { InputError } from "../errors.js";
 import { isOwnFault } from "../judge/verdicts.js";
 import { type AdvantageOptions, computeAdvantages } from "../reward/advantages.js";
-import { describeGroup } from "../reward/group-step.js";
+import { describeGroup } from "../reward/group-summary.js";
 import { isFailedGeneration } from "../reward/results.js";
 import { fieldError } from "../rollout/columns.js";
 import type { ExampleId } from "../rollout/rollout.js";

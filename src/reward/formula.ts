@@ -44,8 +44,14 @@ export function totalOf(
 ): Total {
   const terms = termsOf(formula, passes, end, spreads);
   const isSum = formula.combine === "sum";
-  let [sum, lowest, size] = [0, 0, 0];
-  for (const term of terms) [sum, lowest, size] = [sum + term.gives, lowest + term.lowest, size + term.size];
+  let sum = 0;
+  let lowest = 0;
+  let size = 0;
+  for (const term of terms) {
+    sum += term.gives;
+    lowest += term.lowest;
+    size += term.size;
+  }
   const weighted = terms.length === 0 ? undefined : isSum ? sum : Math.min(1, sum / size);
 
   // In the order of the results, so that a reward is exactly the product of the multipliers that it shows.
@@ -66,6 +72,7 @@ export function totalOf(
 
   const shrunk = (value: number, least: number): number =>
     factor === 1 ? value : least + factor * (value - least);
+  // Adding 0 turns −0 into 0.
   const parts: Record<string, number> = {};
   for (const term of terms) parts[term.name] = shrunk(term.gives, term.lowest) / (isSum ? 1 : size) + 0;
   if (!isSum) return { reward: product, weighted, place: weighted, parts };

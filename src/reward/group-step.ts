@@ -2,13 +2,13 @@
 import { InputError } from "../errors.js";
 import { type Check, readsWholeGroup } from "./check.js";
 import { skipped } from "./check-type.js";
-import { appraise, chargeOwnFaults, combine } from "./combiner.js";
+import { combine } from "./combiner/combine.js";
+import { chargeOwnFaults } from "./combiner/own-faults.js";
+import { appraise } from "./combiner/standing.js";
 import { amended, resultOfError, resultsOf } from "./outcomes.js";
 import type { Plan } from "./plan.js";
 import { isFailedGeneration, type PassResult, type RolloutResult, type RolloutScore } from "./results.js";
 import type { GroupStepOptions } from "./rubric.js";
-
-export { describeGroup } from "./group-summary.js";
 
 /** The result of a group rule until it is applied. */
 export const notYetApplied = (): PassResult => ({
@@ -27,7 +27,7 @@ export function groupStep(
   const results = scores.map((score, at) => reopened(score, indices?.[at] ?? at, plan, withRules));
   const members = results.filter((result) => !isFailedGeneration(result));
 
-  chargeOwnFaults(members, plan);
+  if (plan.keepsLaws) chargeOwnFaults(members, plan.checks);
   for (const check of withRules ? plan.checks : []) {
     if (!check.rule) continue;
     // A rule may read the rewards so far.

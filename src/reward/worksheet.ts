@@ -6,7 +6,8 @@ import type { Spend } from "../model/budget.js";
 import { generationFailure, stepOf } from "../rollout/rollout.js";
 import { type Check, readsWholeGroup } from "./check.js";
 import { skipped } from "./check-type.js";
-import { appraise, chargeOwnFaults } from "./combiner.js";
+import { chargeOwnFaults } from "./combiner/own-faults.js";
+import { appraise } from "./combiner/standing.js";
 import { amended } from "./outcomes.js";
 import type { Plan } from "./plan.js";
 import { type Entry, LeftOut } from "./prepare.js";
@@ -152,7 +153,7 @@ export class Worksheet {
     };
     if (this.unfinished) score.unfinished = this.unfinished;
     if (this.failure === undefined) {
-      chargeOwnFaults([score], this.#plan);
+      if (this.#plan.keepsLaws) chargeOwnFaults([score], this.#plan.checks);
       appraise([score], this.#plan);
     } else Object.assign(score, { reason: GENERATION_FAILED + this.failure, failure: "error" });
     Object.assign(score, this.#place);

@@ -1,5 +1,5 @@
 import { rm, truncate } from "node:fs/promises";
-import { describeGroup } from "../../reward/group-step.js";
+import { describeGroup } from "../../reward/group-summary.js";
 import { Ledger } from "../../reward/ledger.js";
 import type { Rubric } from "../../reward/rubric.js";
 import { groupKeyOf } from "../../rollout/rollout.js";

@@ -1,0 +1,47 @@
+// A failure never pays: one that is the response's own counts as the check's worst score.
+import type { Check } from "../check.js";
+import { scoreAt } from "../formula.js";
+import { amended, multiplierOf, scaledValue } from "../outcomes.js";
+import type { PassResult, RolloutScore } from "../results.js";
+
+/** The siblings are the evidence of whose fault a failure is. */
+export function chargeOwnFaults(members: readonly RolloutScore[], checks: readonly Check[]): void {
+  for (const check of checks) {
+    if (check.weight === 0) continue;
+    for (const { passes } of members) {
+      const pass = passes[check.name] as PassResult;
+      if (pass.status !== "done" && isOwnFault(check, pass, members))
+        passes[check.name] = atItsWorst(check, pass);
+    }
+  }
+}
+
+function atItsWorst(check: Check, pass: PassResult): PassResult {
+  const { weight, floor, scale } = check;
+  const score = scoreAt("least", check, pass);
+  const multiplier = weight === undefined ? multiplierOf(score, floor) : 1;
+  const charged = amended(pass, { status: "failed", code: "own-fault", multiplier });
+  // A factor with a range of its own gives multipliers, not scores.
+  if (weight !== undefined || !pass.range) charged.score = score;
+  if (weight !== undefined) charged.weight = weight;
+  if (typeof scale === "object" && !pass.range) charged.scaled = scaledValue(score, scale);
+  if (pass.status === "failed") return charged;
+  const reason = `it scored a sibling, but skipped this response (${pass.reason})`;
+  return { ...charged, failure: "error", reason, observed: pass };
+}
+
+export function isOwnFault(
+  { name }: Check,
+  { status, code, failure }: PassResult,
+  group: readonly RolloutScore[],
+): boolean {
+  const passed = ({ passes }: RolloutScore): boolean => passes[name]?.status === "done";
+  if (code === "opted-out" || code === "keeps-failing") return group.some(passed);
+  if (status !== "failed") return false;
+  // A filter that lets no sibling through may be objecting to the prompt.
+  if (failure === "content-filter")
+    return group.some(({ passes }) =>
+      Object.values(passes).some((each) => each.asked ?? each.criteria?.[0]?.asked),
+    );
+  return code === "own-fault" || failure === "context-overflow";
+}
