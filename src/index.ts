@@ -19,7 +19,6 @@ export {
   type MarkerOptions,
   type ParsedText,
   parseBlocks,
-  REASONING_FORMATS,
   type ReasoningDelimiters,
   type ReasoningDelta,
   type ReasoningFormat,
