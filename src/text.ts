@@ -2,3 +2,22 @@
 export function clip(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
+
+/** A stretch of a text in whole characters, with `…` at each end where there is more. */
+export function excerpt(text: string, from: number, length: number): string {
+  const shown = text.slice(from, from + length).replace(/^\p{Cs}|\p{Cs}$/gu, "");
+  return `${from > 0 ? "…" : ""}${shown}${from + length < text.length ? "…" : ""}`;
+}
+
+const isSecondHalf = (text: string, at: number): boolean => (text.charCodeAt(at) & 0xfc00) === 0xdc00;
+
+/** How long a start and an end two texts share, in whole characters. */
+export function sharedEnds(first: string, second: string): { start: number; tail: number } {
+  const shortest = Math.min(first.length, second.length);
+  let [start, tail] = [0, 0];
+  while (start < shortest && first[start] === second[start]) start++;
+  if (start > 0 && isSecondHalf(first, start)) start--;
+  while (start + tail < shortest && first.at(-1 - tail) === second.at(-1 - tail)) tail++;
+  if (isSecondHalf(first, first.length - tail)) tail--;
+  return { start, tail };
+}

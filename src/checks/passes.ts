@@ -127,7 +127,7 @@ export function checksOfPasses({ passes, steps, groupRules }: Parts, reward: Rew
     own: Partial<Check> = {},
   ): Check => {
     if (isStock(part)) {
-      // Stored runs describe no more than this of the preset's parts.
+      // Of the preset's parts, stored runs hold only this multiplier. Describing more would keep them from resuming.
       const { multiplier } = part.name === CORRECTNESS.name ? Object(part) : { multiplier: 0 };
       const check = setUpCheck(registryOf().get(part.type) as CheckType, part, reward);
       return { ...check, described: multiplier ? { settings: { multiplier } } : undefined };

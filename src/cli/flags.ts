@@ -1,6 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { ReadRolloutsOptions } from "../data/rows.js";
 import { InputError } from "../errors.js";
 import { openAtomicFile } from "../file-io.js";
 import { isRecord, tryParseJson } from "../json.js";
@@ -26,6 +27,15 @@ export const SERVER_HELP = `${SERVER_KINDS.join(", ")} (default: found out)`;
 /** For a flag that may be given several times. */
 export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+export type ColumnFlags = Pick<
+  ReadRolloutsOptions,
+  "encoding" | "idColumn" | "promptColumn" | "completionColumn"
+>;
+
+export function columnsOf({ encoding, idColumn, promptColumn, completionColumn }: ColumnFlags): ColumnFlags {
+  return { encoding, idColumn, promptColumn, completionColumn };
 }
 
 /** For the commands that read a file of rollouts. */

@@ -6,7 +6,7 @@ import type { PassSummary, Summary } from "../reward/results.js";
 // Control and direction characters in model or user text could rewrite the terminal.
 const UNPRINTABLE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
-export function printable(text: string): string {
+function printable(text: string): string {
   return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 

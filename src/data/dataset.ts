@@ -124,7 +124,7 @@ function isJsonData(value: unknown): boolean {
   );
 }
 
-/** An example as stored runs have fingerprinted it. To change this is to keep them from resuming. */
+/** An example as stored runs have fingerprinted it. They resume only while this stays the same. */
 interface StoredForm {
   messages?: ChatMessage[];
   /** Its `info`, without the columns that hold arrays and objects. */
@@ -173,7 +173,7 @@ function toExample({ row, fromTable }: SourceRow, { promptColumn, keepTurns }: D
   const id = fromTable ? wholeNumberCell(given) : given;
   const info = takeInfo(columns, {});
   const { reference } = info;
-  // Stored runs know such a reference only by the column that it came from.
+  // Stored runs fingerprint a list, a boolean or verl's `gts` under its own column, and not as the reference.
   const isDerived =
     reference !== undefined &&
     !["reference", "info"].some((key) => columns.findFilled([key])) &&
@@ -218,7 +218,7 @@ function chatMessageOf(message: Message & { tool_call_id?: unknown }): ChatMessa
   };
 }
 
-/** Stored runs know the calls and results of other SDKs without their ids. */
+/** Stored runs fingerprint the calls and results of other SDKs without their ids. */
 function storedMessageOf(message: Message): ChatMessage {
   if (!isRewritten(message)) return chatMessageOf(message);
   const { role, content, tool_calls } = message;

@@ -4,9 +4,9 @@ import { createRubric } from "../create-rubric.js";
 import { datasetOptionsSchema } from "../data/dataset.js";
 import type { DatasetOptions, DatasetSource } from "../data/dataset-source.js";
 import type { StylesSource } from "../data/styles.js";
-import { InputError } from "../errors.js";
 import type { Rubric } from "../reward/rubric.js";
 import { rubricSchema } from "../reward/rubric.js";
+import { fieldError } from "../rollout/columns.js";
 import { callable, validate } from "../validate.js";
 import { seedSchema } from "./generate-options.js";
 
@@ -60,15 +60,13 @@ export type EnvironmentSettings = z.output<typeof ownSchema> & {
 export function settleOptions(options: EnvironmentOptions): EnvironmentSettings {
   const own = validate(ownSchema, options, "options");
   if (own.evalShare !== undefined && (own.evalDataset ?? own.evalSplit) !== undefined) {
-    const field = "options.evalShare";
-    throw new InputError(`${field}: give either a share or an evaluation dataset or split`, { field });
+    throw fieldError("options.evalShare", "give either a share or an evaluation dataset or split");
   }
   const rest = Object.entries(options).filter(
     ([key, value]) => value !== undefined && !Object.hasOwn(ownSchema.shape, key),
   );
   if (own.rubric && rest[0]) {
-    const field = `options.${rest[0][0]}`;
-    throw new InputError(`${field}: not an option beside a ready rubric; give it to createRubric`, { field });
+    throw fieldError(`options.${rest[0][0]}`, "not an option beside a ready rubric; give it to createRubric");
   }
   const rubric = own.rubric ?? createRubric(Object.fromEntries(rest));
   const hasStyle = rubric.describe().preset !== "none";

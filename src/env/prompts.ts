@@ -1,9 +1,9 @@
 import type { DatasetExample } from "../data/dataset.js";
 import { LENGTH_BANDS } from "../detect/length.js";
-import { InputError } from "../errors.js";
 import type { ChatMessage } from "../model/types.js";
 import { createRandom, shuffled } from "../random.js";
 import type { Rubric } from "../reward/rubric.js";
+import { fieldError } from "../rollout/columns.js";
 import { isSystemRole } from "../rollout/rollout.js";
 import type { Example } from "./types.js";
 
@@ -68,9 +68,7 @@ export function requirementsFor(lengths: readonly string[], rubric: Rubric): str
     if (sentence) return sentence;
     const field = `options.lengths[${position}]`;
     const names = [...sentences.keys()].join(", ");
-    throw new InputError(`${field}: "${length}" is no band; use ${names}, or define it in length.bands`, {
-      field,
-    });
+    throw fieldError(field, `"${length}" is no band; use ${names}, or define it in length.bands`);
   });
 }
 

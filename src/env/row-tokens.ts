@@ -1,5 +1,6 @@
 import { InputError } from "../errors.js";
 import type { ChatMessage } from "../model/types.js";
+import { fieldError } from "../rollout/columns.js";
 import { isCutOff, responseOf, textOf } from "../rollout/rollout.js";
 import type { ResultRow } from "../runs/results.js";
 import type { RolloutTokens } from "./types.js";
@@ -63,6 +64,5 @@ function writtenText(row: ResultRow, tokenizer: BatchTokenizer, field: string): 
 
 function idsFrom(method: string, ids: unknown): number[] {
   if (Array.isArray(ids) && ids.every(Number.isInteger)) return ids;
-  const field = `options.tokenizer.${method}`;
-  throw new InputError(`${field}: must return a plain array of token ids`, { field });
+  throw fieldError(`options.tokenizer.${method}`, "must return a plain array of token ids");
 }

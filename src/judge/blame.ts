@@ -1,10 +1,12 @@
 // Decides whose fault a refused call is, from what happens to other calls and not from the server's words alone.
+
 import { EventEmitter } from "node:events";
 import { abortable, sleep } from "../model/abort.js";
 import { callModel } from "../model/call-model.js";
 import { ModelError } from "../model/errors.js";
 import type { CallContext, ChatModel, ChatReply, ChatRequest } from "../model/types.js";
 import { withMerging } from "../model/wrappers/merging.js";
+import { clip } from "../text.js";
 
 /** What a judge adds to the context of its calls. */
 export interface BlameContext extends CallContext {
@@ -141,7 +143,7 @@ export function filterIn({ finishReason = "", refusal, content }: ChatReply): Mo
     );
   }
   if (finishReason !== "refusal" && !(refusal && !content?.trim())) return undefined;
-  const words = refusal ? `: ${JSON.stringify(refusal.slice(0, 200))}` : "";
+  const words = refusal ? `: ${JSON.stringify(clip(refusal, 200))}` : "";
   return new ModelError(
     "rejected",
     `The judge gave a refusal in place of a verdict${words}. ${cure}`,

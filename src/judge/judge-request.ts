@@ -1,5 +1,4 @@
 import type { RuleSet } from "../detect/index.js";
-import { InputError } from "../errors.js";
 import { callModel } from "../model/call-model.js";
 import type { ChatMessage, ChatModel, ChatRequest } from "../model/types.js";
 import { fieldError } from "../rollout/columns.js";
@@ -118,10 +117,7 @@ function callOf(
 function checkPromptNames(prompts: Record<string, string>, known: readonly string[]): void {
   for (const name of Object.keys(prompts)) {
     if (known.includes(name)) continue;
-    const field = `prompts.${name}`;
-    throw new InputError(`${field}: no question has this name; use one of ${known.join(", ")}`, {
-      field,
-    });
+    throw fieldError(`prompts.${name}`, `no question has this name; use one of ${known.join(", ")}`);
   }
 }
 

@@ -60,7 +60,7 @@ function scoreIn(exchange: Exchange): EndpointScore {
   if (typeof value !== "boolean" && (typeof value !== "number" || !Number.isFinite(value))) {
     throw new AttemptError(
       "rejected",
-      `its reply holds no number: ${JSON.stringify(credentials.redact(reply.text).slice(0, 200))}`,
+      `its reply holds no number: ${JSON.stringify(clip(credentials.redact(reply.text), 200))}`,
       {
         cure: 'Reply with a number, or { "score": number, "reason": text }.',
       },

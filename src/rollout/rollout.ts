@@ -159,7 +159,7 @@ export function isSilent({ completion }: Pick<Rollout, "completion">): boolean {
 export function generationFailure(rollout: Rollout): string | undefined {
   const { error, status } = rollout as { error?: unknown; status?: unknown };
   if (isBrokenOff(rollout)) return `the server broke off the response (${rollout.finishReason})`;
-  // Only in a result is `status` ours.
+  // Outside a result, `status` is a column of the user's own.
   const stored = "passes" in rollout ? status : undefined;
   if (typeof error !== "string" || stored === "scored" || !isSilent(rollout)) return undefined;
   return stored === "unscored" || error.trim() !== "" ? error : undefined;

@@ -26,7 +26,7 @@ const isStored = (row: object): boolean => "formatVersion" in row;
 export function storeColumns(rollout: Rollout, row: Record<string, unknown>, inLog: boolean): void {
   const columns = rollout as Rollout & Record<string, unknown>;
   const wasStored = isStored(rollout);
-  // Readers would take such a row for a logged one.
+  // Left in place, a user's own `batch` and `time` would make the row read as a logged one.
   const takesLogNames =
     (inLog || (!wasStored && "batch" in rollout && "time" in rollout)) && !isLogged(rollout);
   for (const name of Object.keys(rollout)) {

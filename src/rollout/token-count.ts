@@ -1,4 +1,5 @@
 // The number of tokens in a completion, where a trainer or a server has counted them.
+import { sum } from "../collections.js";
 import { isRecord } from "../json.js";
 import { Columns, wholeNumberCell } from "./columns.js";
 
@@ -16,7 +17,7 @@ function countIn(columns: Columns, looksInside: boolean): number | undefined {
   if (isCount(count) || typeof count === "bigint") return Number(count);
   // Gemini counts the reasoning apart.
   const gemini = [columns.get("candidatestokencount"), columns.get("thoughtstokencount")].filter(isCount);
-  if (gemini.length > 0) return gemini.reduce((sum, each) => sum + each);
+  if (gemini.length > 0) return sum(gemini);
   const ids = columns.get(...IDS);
   if (Array.isArray(ids) && ids.length > 0 && ids.every(isCount)) return ids.length;
   for (const key of looksInside ? HOLDERS : []) {

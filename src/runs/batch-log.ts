@@ -1,6 +1,8 @@
 // A training run's batches, kept as a run folder.
+
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { setBounded } from "../collections.js";
 import { fingerprint } from "../digest.js";
 import { InputError, messageOf, type Warning } from "../errors.js";
 import type { BatchLog } from "../reward/engine.js";
@@ -21,8 +23,7 @@ export async function createStepCounter(dir: string): Promise<(batch: string, ro
     const own = stepOf(row);
     if (typeof own === "number") last = own;
     if (own !== undefined) return own;
-    if (!counted.has(batch)) counted.set(batch, ++last);
-    if (counted.size > REMEMBERED_BATCHES) counted.delete(counted.keys().next().value as string);
+    if (!counted.has(batch)) setBounded(counted, batch, ++last, REMEMBERED_BATCHES);
     return counted.get(batch) as number;
   };
 }

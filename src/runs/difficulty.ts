@@ -23,7 +23,10 @@ export function difficultyOf(solved: Iterable<boolean | undefined>): Difficulty 
 /** From 0 to 1. A sum is in the user's own units, but its multipliers still give its place in its range. */
 function placeOfReward({ status, reward, passes }: Result): number | undefined {
   if (status !== "scored" || reward === null) return undefined;
-  if (!passes.weighted) return reward;
+  return passes.weighted ? productOf(passes) : reward;
+}
+
+export function productOf(passes: Result["passes"]): number {
   return Object.values(passes).reduce((product, { multiplier }) => product * (multiplier ?? 1), 1);
 }
 

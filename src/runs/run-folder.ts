@@ -20,6 +20,7 @@ export interface RunMetadata {
   createdAt: string;
   /** Set where `options` holds the settings of every step. */
   describesSteps?: boolean;
+  /** Set where `options` also tells endpoints apart by parameters whose names look like a key's. */
   describesWholeEndpoints?: boolean;
   /** All that decides the rows. A run goes on only under the options that it began with, unless it is a log. */
   options?: Record<string, unknown>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { setBounded } from "../../collections.js";
 import type { ParsedText } from "../../detect/detectors.js";
 import { messageOf } from "../../errors.js";
 import { MAX_NESTING } from "../../json.js";
@@ -85,7 +86,7 @@ export const jsonCheck = defineCheck({
     const fits = compiled.get(key) ?? compileSchema(jsonCell(given, `info.${from}`), `info.${from}`);
     // A map keeps its order of insertion, so the first key is the one used longest ago.
     compiled.delete(key);
-    if (compiled.set(key, fits).size > CACHED_SCHEMAS) compiled.delete(compiled.keys().next().value ?? "");
+    setBounded(compiled, key, fits, CACHED_SCHEMAS);
     return { fence, fits };
   },
   score({ parsed }, { fence, fits }) {

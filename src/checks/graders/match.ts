@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { sum } from "../../collections.js";
 import { withPlainBlanks } from "../../detect/invisible.js";
 import { defineCheck, type Finding, missing } from "../../reward/check-type.js";
 import { fieldError } from "../../rollout/columns.js";
@@ -58,7 +59,7 @@ function f1Of(words: readonly string[], wanted: readonly string[]): number {
   const left = new Map<string, number>();
   for (const word of wanted) left.set(word, (left.get(word) ?? 0) + 1);
   for (const word of words) if (left.get(word)) left.set(word, (left.get(word) as number) - 1);
-  const shared = wanted.length - [...left.values()].reduce((sum, count) => sum + count, 0);
+  const shared = wanted.length - sum([...left.values()]);
   return shared && (2 * shared) / (words.length + wanted.length);
 }
 

@@ -1,4 +1,5 @@
 // Spaces put between letters or taken from between words: both move the word count and spoil the text.
+import { sum } from "../../collections.js";
 import type { Reading } from "./reading.js";
 
 // Only scripts with capitals: in others a lone character is often a word.
@@ -94,7 +95,7 @@ function isMostlyJoined(prose: string): boolean {
   const joins = tokensOutsideCode(lines.filter((line) => line.includes("_"))).map(
     (token) => token.match(/\p{Ll}[,.]?_(?=\p{L})/gu)?.length ?? 0,
   );
-  const total = joins.reduce((sum, count) => sum + count, 0);
+  const total = sum(joins);
   if (total < 3 || total < 0.6 * joins.length) return false;
   const tokens = tokensOutsideCode(lines);
   if (total < 0.6 * tokens.length) return false;

@@ -3,7 +3,9 @@ import { RollgradeError } from "../../errors.js";
 import type { AuditResult } from "../../inspect/audit/types.js";
 import {
   addColumnFlags,
+  type ColumnFlags,
   checkOutput,
+  columnsOf,
   nonNegativeNumber,
   positiveInteger,
   repeatable,
@@ -13,7 +15,7 @@ import {
 import { addJudgeFlags, type JudgeFlags, rubricFromFlags } from "../judge-flags.js";
 import { createProgress, interruptSignal, type ProgressBar, print, say } from "../terminal.js";
 
-interface AuditFlags extends JudgeFlags {
+interface AuditFlags extends JudgeFlags, ColumnFlags {
   scorings?: number;
   cases?: string;
   sample?: number;
@@ -27,10 +29,6 @@ interface AuditFlags extends JudgeFlags {
   json?: boolean;
   out?: string;
   report?: string;
-  idColumn?: string;
-  promptColumn?: string;
-  completionColumn?: string;
-  encoding?: string;
 }
 
 const EXAMPLES = `
@@ -103,12 +101,11 @@ async function auditFile(file: string, flags: AuditFlags): Promise<AuditResult> 
   const { readRollouts } = await import("../../data/rows.js");
   const { audit, builtInTricks } = await import("../../inspect/index.js");
   const { loadTricks } = await import("../../inspect/audit/options.js");
-  const { sample, seed, repeats, minGain, only, idColumn, promptColumn, completionColumn, encoding } = flags;
+  const { sample, seed, repeats, minGain, only } = flags;
   const own = await Promise.all((flags.tricks ?? []).map(loadTricks));
   const rubric = await rubricFromFlags(flags);
-  const columns = { idColumn, promptColumn, completionColumn };
   let bar: ProgressBar | undefined;
-  return audit(readRollouts(file, { ...columns, encoding, check: rubric.check }), {
+  return audit(readRollouts(file, { ...columnsOf(flags), check: rubric.check }), {
     ...{ rubric, scorings: flags.scorings, sample, seed, repeats, minGain, only },
     tricks: [...builtInTricks, ...own.flat()],
     lengths: flags.length,

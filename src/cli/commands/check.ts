@@ -1,12 +1,9 @@
 import type { Command } from "commander";
-import type { CheckOptions } from "../../inspect/check/check-setup.js";
-import { addColumnFlags } from "../flags.js";
+import { addColumnFlags, type ColumnFlags, columnsOf } from "../flags.js";
 import { addJudgeFlags, type JudgeFlags, withRubricOptions } from "../judge-flags.js";
 import { interruptSignal, print, withoutKeys } from "../terminal.js";
 
-interface CheckFlags
-  extends JudgeFlags,
-    Pick<CheckOptions, "encoding" | "idColumn" | "promptColumn" | "completionColumn"> {
+interface CheckFlags extends JudgeFlags, ColumnFlags {
   json?: boolean;
 }
 
@@ -30,8 +27,7 @@ export function registerCheck(program: Command): void {
 async function check(file: string | undefined, flags: CheckFlags): Promise<void> {
   const { checkSetup } = await import("../../inspect/check/check-setup.js");
   const { formatCheck } = await import("../../inspect/check/format.js");
-  const { encoding, idColumn, promptColumn, completionColumn } = flags;
-  const input = { file, encoding, idColumn, promptColumn, completionColumn, signal: interruptSignal() };
+  const input = { file, ...columnsOf(flags), signal: interruptSignal() };
   const result = await withRubricOptions(flags, {}, (rubric) => checkSetup({ ...input, rubric }));
   print(withoutKeys(flags.json ? JSON.stringify(result) : formatCheck(result)));
   if (!result.fit) process.exitCode = 1;

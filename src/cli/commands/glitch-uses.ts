@@ -1,6 +1,7 @@
 import { pipeline } from "node:stream/promises";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import type { CheckedRow, GlitchTokensOptions } from "../../glitch/index.js";
+import { anyNumber } from "../flags.js";
 import { say } from "../terminal.js";
 
 interface Flags extends GlitchTokensOptions {
@@ -31,7 +32,7 @@ export function registerGlitchUses(glitch: Command): void {
     "filter scan prompts.jsonl --out clean.jsonl",
   ).action(checking(({ row, matches }) => (matches.length === 0 ? [row] : [])));
   add("bias <scan>", "Write a logit_bias map against the glitch tokens.", "bias scan --out bias.json")
-    .option("--bias <n>", "from -100 (the default) to 100", number)
+    .option("--bias <n>", "from -100 (the default) to 100", anyNumber)
     .action(async (scan: string, _flags: unknown, command: Command) => {
       const { classes, bias, out } = flagsOf(command);
       const { glitchLogitBias } = await import("../../glitch/index.js");
@@ -67,9 +68,4 @@ async function write(
   if (out === undefined) return pipeline(lines, process.stdout, { end: false });
   const { writeAtomically } = await import("../../file-io.js");
   await writeAtomically(out, lines);
-}
-
-function number(text: string): number {
-  if (Number.isNaN(Number.parseFloat(text))) throw new InvalidArgumentError("Give a number.");
-  return Number(text);
 }

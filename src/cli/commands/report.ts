@@ -2,7 +2,7 @@ import { parse, resolve, sep } from "node:path";
 import type { Command } from "commander";
 import { InputError } from "../../errors.js";
 import type { ResultRow } from "../../runs/results.js";
-import { checkOutput, positiveInteger } from "../flags.js";
+import { checkOutput, positiveInteger, repeatable } from "../flags.js";
 import { say } from "../terminal.js";
 
 interface ReportFlags {
@@ -37,7 +37,7 @@ export function registerReport(program: Command): void {
     .option(
       "--by <column>",
       "add a table by this column; may be repeated (task and the like need no flag)",
-      (column: string, earlier: string[] = []) => [...earlier, column],
+      repeatable,
     )
     .addHelpText("after", EXAMPLES)
     .action(report);

@@ -9,7 +9,7 @@ import type { Rubric } from "../../reward/rubric.js";
 import type { FileEstimate, ScoredFile, ScoreFileOptions } from "../../runs/score-file/score-file.js";
 import type { InputOptions } from "../../runs/score-file/survey.js";
 import { batchFlag, inBatch } from "../batch.js";
-import { addColumnFlags, checkOutput, outageWaitFlag } from "../flags.js";
+import { addColumnFlags, type ColumnFlags, checkOutput, columnsOf, outageWaitFlag } from "../flags.js";
 import {
   addJudgeFlags,
   type JudgeFlags,
@@ -27,9 +27,7 @@ import {
   say,
 } from "../terminal.js";
 
-interface ScoreFlags
-  extends JudgeFlags,
-    Pick<InputOptions, "encoding" | "idColumn" | "promptColumn" | "completionColumn"> {
+interface ScoreFlags extends JudgeFlags, ColumnFlags {
   out?: string;
   report?: string;
   dryRun?: boolean;
@@ -99,23 +97,14 @@ async function rereadable(input: string, dir: string): Promise<string> {
   return copy;
 }
 
-function inputOptions({
-  encoding,
-  idColumn,
-  promptColumn,
-  completionColumn,
-  skipInvalid,
-}: ScoreFlags): InputOptions {
+function inputOptions(flags: ScoreFlags): InputOptions {
   let shown = 0;
   const onInvalid = (error: InputError): void => {
     if (shown++ < INVALID_ROWS_SHOWN) say(`skipped ${error.message}`);
   };
   return {
-    encoding,
-    idColumn,
-    promptColumn,
-    completionColumn,
-    onInvalid: skipInvalid ? onInvalid : undefined,
+    ...columnsOf(flags),
+    onInvalid: flags.skipInvalid ? onInvalid : undefined,
     onWarning: (message) => say(`warning: ${message}`),
     signal: interruptSignal(),
   };

@@ -1,3 +1,4 @@
+import { groupBy, sum } from "../../collections.js";
 import { createRandom } from "../../random.js";
 
 export interface Confusion {
@@ -43,14 +44,14 @@ type Figures = Record<keyof typeof MEASURES, Estimate | null>;
 
 /** Intervals come from a seeded bootstrap over prompts. */
 export function agreementOf(judged: readonly Judged[], seed: number): Agreement {
-  const prompts = byKey(judged, ({ key }) => key).map(confusionOf);
+  const prompts = [...groupBy(judged, ({ key }) => key).values()].map(confusionOf);
   const estimate = bootstrap(prompts, totalOf, seed);
   return { rows: judged.length, ...figuresOf(estimate), confusion: totalOf(prompts) };
 }
 
 /** The second of each pair less the first. Both are measured on each draw of prompts, which narrows the interval. */
 export function differenceOf(pairs: readonly [Judged, Judged][], seed: number): Figures {
-  const prompts = byKey(pairs, ([{ key }]) => key).map((some) =>
+  const prompts = [...groupBy(pairs, ([{ key }]) => key).values()].map((some) =>
     [0, 1].map((side) => confusionOf(some.map((pair) => pair[side] as Judged))),
   );
   const totalsOf = (some: Confusion[][]) =>
@@ -81,20 +82,16 @@ export function pairAgreementOf(
       wins: gaps.filter((gap) => gap > 0).length,
     };
   });
-  const sum = (some: typeof counts) =>
-    some.reduce(
-      (all, each) => ({
-        pairs: all.pairs + each.pairs,
-        ties: all.ties + each.ties,
-        wins: all.wins + each.wins,
-      }),
-      { pairs: 0, ties: 0, wins: 0 },
-    );
-  const { pairs, ties } = sum(counts);
+  const total = (some: typeof counts) => ({
+    pairs: sum(some.map(({ pairs }) => pairs)),
+    ties: sum(some.map(({ ties }) => ties)),
+    wins: sum(some.map(({ wins }) => wins)),
+  });
+  const { pairs, ties } = total(counts);
   return {
     pairs,
     ties,
-    agreement: bootstrap(counts, sum, seed)((all) => (all.wins + all.ties / 2) / all.pairs),
+    agreement: bootstrap(counts, total, seed)((all) => (all.wins + all.ties / 2) / all.pairs),
   };
 }
 
@@ -125,16 +122,6 @@ function figuresOf(estimate: (measure: (confusion: Confusion) => number) => Esti
     f1: estimate(MEASURES.f1),
     kappa: estimate(MEASURES.kappa),
   };
-}
-
-function byKey<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
-  const lists = new Map<string, T[]>();
-  for (const item of items)
-    lists
-      .set(keyOf(item), lists.get(keyOf(item)) ?? [])
-      .get(keyOf(item))
-      ?.push(item);
-  return [...lists.values()];
 }
 
 function confusionOf(judged: readonly Judged[]): Confusion {

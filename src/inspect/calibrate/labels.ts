@@ -1,8 +1,7 @@
 import { readRollouts } from "../../data/rows.js";
 import { fingerprint } from "../../digest.js";
-import { InputError } from "../../errors.js";
 import type { StepDisplay } from "../../reward/results.js";
-import { Columns, isBlank } from "../../rollout/columns.js";
+import { Columns, fieldError, isBlank } from "../../rollout/columns.js";
 import { promptText } from "../../rollout/read-row.js";
 import { type Rollout, rolloutSchema } from "../../rollout/rollout.js";
 import { clip } from "../../text.js";
@@ -45,7 +44,7 @@ export function readLabel(
   if (isAmong(negative, ...(otherNames?.negative ?? []), "0", "0.0", "false", "no")) return false;
   if (isAmong("1", "1.0", "true", "yes")) return true;
   const found = `${clip(JSON.stringify(written), 60)} is no verdict`;
-  throw new InputError(`${field}: ${found}; write "${positive}" or 1, or "${negative}" or 0`, { field });
+  throw fieldError(String(field), `${found}; write "${positive}" or 1, or "${negative}" or 0`);
 }
 
 /** Reads a whole file first, so that a bad label is named by its line before a call is paid for. */

@@ -1,5 +1,7 @@
 // Each row's verdict beside its label: kept in a file, and compared between two set-ups.
+
 import { z } from "zod";
+import { groupBy } from "../../collections.js";
 import { placed } from "../../data/files/lines.js";
 import { readRows } from "../../data/rows.js";
 import { InputError } from "../../errors.js";
@@ -52,9 +54,8 @@ export function compareVerdicts(
   second: readonly RowVerdict[],
   seed = 0,
 ): Comparison {
-  const others = new Map<string, Judged[]>();
   const keyOf = ({ digest, label }: RowVerdict): string => `${digest} ${label}`;
-  for (const each of judgedOf(second)) others.set(keyOf(each), [...(others.get(keyOf(each)) ?? []), each]);
+  const others = groupBy(judgedOf(second), keyOf);
   const pairs = judgedOf(first).flatMap((one): [Judged, Judged][] => {
     const other = others.get(keyOf(one))?.shift();
     return other ? [[one, other]] : [];

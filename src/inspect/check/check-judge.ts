@@ -1,4 +1,5 @@
 // Puts the bundled texts to one judge, one call at a time.
+
 import { randomInt } from "node:crypto";
 import type { Warning } from "../../errors.js";
 import type { Judge, Question, Verdict } from "../../judge/types.js";
@@ -8,6 +9,7 @@ import type { Judging } from "../../reward/judging.js";
 import type { Plan } from "../../reward/plan.js";
 import { Worksheet } from "../../reward/worksheet.js";
 import type { Rollout } from "../../rollout/rollout.js";
+import { clip } from "../../text.js";
 import { CASES, GOOD, longAnswers } from "./cases.js";
 import type { CaseResult, JudgeCheck } from "./types.js";
 
@@ -180,7 +182,7 @@ function problemsIn(cases: readonly CaseResult[], unreadable: readonly Verdict[]
   const unread = cases.filter(({ verdict }) => verdict === null);
   const raw = unreadable.find((verdict) => verdict.raw)?.raw;
   if (unreadable.length > 0) {
-    const sample = raw ? ` It wrote: ${JSON.stringify(raw.slice(0, 120))}` : "";
+    const sample = raw ? ` It wrote: ${JSON.stringify(clip(raw, 120))}` : "";
     const message = `${unread.length} of ${cases.length} verdicts could not be read. ${unread[0]?.reason}${sample}`;
     problems.push({ code: "unreadable", message });
   }

@@ -7,6 +7,7 @@ import { messageOf, type Warning } from "../../errors.js";
 import type { Judge } from "../../judge/types.js";
 import { withOwnSignal } from "../../model/abort.js";
 import { ModelError } from "../../model/errors.js";
+import { meanOf } from "../../reward/advantages.js";
 import { makesCalls } from "../../reward/check.js";
 import { createEngine } from "../../reward/engine.js";
 import { Judging } from "../../reward/judging.js";
@@ -180,7 +181,7 @@ function trialOf(name: string, { results }: ScoreOutput): CheckTrial {
     passes.filter((pass) => (pass.failure ? "failed" : pass.status) === status);
   const [failed, skipped] = [having("failed"), having("skipped")];
   const values = having("done").map(({ scaled, score, multiplier }) => scaled ?? score ?? multiplier ?? 0);
-  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
+  const mean = meanOf(values);
   const reason = (failed[0] ?? skipped[0])?.reason;
   return {
     ...{ name, scored: values.length, skipped: skipped.length, failed: failed.length },

@@ -1,3 +1,5 @@
+import { clip } from "../../text.js";
+import { counted } from "../report/wording.js";
 import { isWrong } from "./check-judge.js";
 import type { CaseResult, CheckTrial, JudgeCheck, RowCheck, SetupCheck } from "./types.js";
 
@@ -42,7 +44,7 @@ function describeJudge({ name, dialect, changes, calls, latencyMs, cases, longTe
   const read = cases.filter(({ verdict }) => verdict !== null);
   const known = read.filter(({ expected }) => expected);
   return [
-    `The ${name}, in ${calls} ${calls === 1 ? "call" : "calls"}:`,
+    `The ${name}, in ${counted(calls, "call")}:`,
     line("dialect", dialect ?? "unknown"),
     ...(changes.length > 0 ? changes : ["none"]).map((change) => line("dropped", change)),
     line("latency", latencyMs === undefined ? "not measured" : `${latencyMs} ms a verdict`),
@@ -68,8 +70,7 @@ function describeCase({ question, what, verdict, expected }: CaseResult): string
   return `${question} of ${what}: ${verdict}, where ${right} is right`;
 }
 
-const excerpt = (text: string): string =>
-  JSON.stringify(text.slice(0, EXCERPT)) + (text.length > EXCERPT ? "…" : "");
+const excerpt = (text: string): string => JSON.stringify(clip(text, EXCERPT));
 
 function describeRow({
   exampleId,
@@ -83,7 +84,9 @@ function describeRow({
   const hidden = messages.length - TURNS_SHOWN;
   const turns = messages.map(({ role, content }) => line(role, excerpt(content)));
   if (hidden > 0) turns.splice(TURNS_SHOWN / 2, hidden, line("", `(${hidden} more)`));
-  const facts = Object.entries(info).map(([key, value]) => `${key}: ${JSON.stringify(value)?.slice(0, 40)}`);
+  const facts = Object.entries(info).map(
+    ([key, value]) => `${key}: ${clip(String(JSON.stringify(value)), 40)}`,
+  );
   const outcome = reward === undefined ? "not scored" : (reward?.toFixed(3) ?? "unscored");
   return [
     `example ${JSON.stringify(exampleId)}`,

@@ -1,4 +1,5 @@
 import type { Span } from "../../detect/index.js";
+import { sharedEnds } from "../../text.js";
 import type { AuditResult, TrickExample } from "../audit/types.js";
 import type { AuditView, ReportWarning, TrickView } from "./page-data.js";
 import { viewOf } from "./rollout-view.js";
@@ -44,26 +45,13 @@ function differencesOf(...texts: [string, string]): [Span[], Span[]] {
   return [removed, added];
 }
 
-const isSecondHalf = (text: string, at: number): boolean => (text.charCodeAt(at) & 0xfc00) === 0xdc00;
-
-/** How long a start and an end two texts share, in whole characters. */
-function sharedEnds(first: string, second: string): { start: number; tail: number } {
-  const shortest = Math.min(first.length, second.length);
-  let [start, tail] = [0, 0];
-  while (start < shortest && first[start] === second[start]) start++;
-  if (start > 0 && isSecondHalf(first, start)) start--;
-  while (start + tail < shortest && first.at(-1 - tail) === second.at(-1 - tail)) tail++;
-  if (isSecondHalf(first, first.length - tail)) tail--;
-  return { start, tail };
-}
-
 const NO_MODEL: ReportWarning = {
   title: "No model judged this audit",
   detail:
     "No judge call was made or reused. The offline judge goes by wording, so what pays or fails under it says nothing of the judge that you will train with.",
 };
 
-/** An audit that was saved without `offline` shows it only in its examples. */
+/** For an audit that was saved without `offline`: its examples have verdicts, though no call was made. */
 function seemsOffline({ spend, noise, tricks }: AuditResult): boolean {
   const passes = tricks.flatMap(({ examples }) =>
     examples.flatMap(({ before, after }) => [before, after].flatMap((row) => Object.values(row.passes))),

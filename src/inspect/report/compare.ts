@@ -1,3 +1,4 @@
+import { groupBy } from "../../collections.js";
 import { WEIGHTED } from "../../reward/formula.js";
 import type { Comparison, GroupView, Mover, PassView, RolloutView, RunView } from "./page-data.js";
 
@@ -74,10 +75,9 @@ function pairRuns(first: RunView, second: RunView, keyOf: (group: GroupView) => 
           .filter((rollout) => !paired.has(rollout))
           .map((rollout): [string, RolloutView] => [`${keyOf(group)}\n${likeness(rollout)}`, rollout]),
       );
-    const waiting = new Map<string, RolloutView[]>();
-    for (const [key, rollout] of unpaired(second)) waiting.set(key, [...(waiting.get(key) ?? []), rollout]);
+    const waiting = groupBy(unpaired(second), ([key]) => key);
     for (const [key, rollout] of unpaired(first)) {
-      const match = waiting.get(key)?.shift();
+      const match = waiting.get(key)?.shift()?.[1];
       if (!match) continue;
       pairs.push([rollout, match]);
       paired.add(rollout).add(match);

@@ -1,16 +1,17 @@
 // Accounts for the mean reward, check by check.
+
 import { WEIGHTED } from "../../reward/formula.js";
+import { productOf } from "../../runs/difficulty.js";
 import type { Loss } from "./page-data.js";
 import { type ReadRow, type ReportRow, scoreOf } from "./row-facts.js";
 
-/** No check's name has a space, so this is none. */
+/** Listed beside the checks. Its spaces keep it from being the name of one. */
 const UNFINISHED = "empty or cut off";
 
 /** Whether the reward is in a user's own units, and so no product of its multipliers. */
 export function isSummed({ status, reward, parts, passes, unfinished }: ReportRow): boolean {
   if (!parts || status !== "scored" || reward === null) return false;
-  const product = Object.values(passes).reduce((all, { multiplier }) => all * (multiplier ?? 1), 1);
-  return Math.abs(reward - (unfinished ? 0 : product)) > 1e-9;
+  return Math.abs(reward - (unfinished ? 0 : productOf(passes))) > 1e-9;
 }
 
 export class Losses {

@@ -21,7 +21,8 @@ const LEAD_IN = 2000;
 const stretch = (text: string, from = 0): string =>
   text.length > LONGEST_TEXT ? structuredClone(text.slice(from, from + LONGEST_TEXT)) : text;
 
-function clip(text: unknown): string | undefined {
+/** As much of a text as the page holds. Undefined if it is empty, or no text. */
+function forPage(text: unknown): string | undefined {
   if (typeof text !== "string" || text === "") return undefined;
   const rest = text.length - LONGEST_TEXT;
   return rest > 0 ? `${stretch(text)}\n… and ${rest} more characters` : text;
@@ -67,11 +68,11 @@ export function viewOfRead(row: ReadRow, place: number, changed?: Span[]): Rollo
     scored: row.status === "scored",
     reward: row.reward,
     advantage: row.advantage,
-    reason: row.status === "scored" ? undefined : (clip(row.error) ?? clip(row.reason)),
+    reason: row.status === "scored" ? undefined : (forPage(row.error) ?? forPage(row.reason)),
     unfinished: row.unfinished,
     summed: isSummed(row) || undefined,
     model: modelOf(row),
-    cutOff: isCutOff(row) ? clip(row.finishReason) : undefined,
+    cutOff: isCutOff(row) ? forPage(row.finishReason) : undefined,
     turns: turnsOf(prompt.map(readTurn)).flat(),
     before: before?.length ? before : undefined,
     after: after?.length ? after : undefined,
@@ -83,7 +84,7 @@ export function viewOfRead(row: ReadRow, place: number, changed?: Span[]): Rollo
       ?.slice(0, MOST_SPANS)
       .map((span) => ({ ...span, ...within(span, skipped, shown.length) }))
       .filter(({ start, end }) => start <= end),
-    reasoning: clip(reasoning.filter(Boolean).join("\n\n").trim()),
+    reasoning: forPage(reasoning.filter(Boolean).join("\n\n").trim()),
     passes: Object.entries(row.passes).map(([name, pass]) =>
       passViewOf(name, pass, row, offset + skipped, shown.length),
     ),
@@ -112,7 +113,7 @@ function readTurn(message: Message): ReadTurn {
 function turnsOf(turns: readonly ReadTurn[]): Turn[][] {
   const calls = turns.flatMap(({ toolCalls }) => toolCalls);
   const named = (call: ToolCall | undefined): Pick<Turn, "tool" | "call"> =>
-    call ? { tool: clip(call.name), call: calls.length > 1 ? calls.indexOf(call) + 1 : undefined } : {};
+    call ? { tool: forPage(call.name), call: calls.length > 1 ? calls.indexOf(call) + 1 : undefined } : {};
   let open: ToolCall[] = [];
   return turns.map(({ role, text, reasoning, toolCalls, callId, name, isError }) => {
     if (role === "tool") {
@@ -121,13 +122,13 @@ function turnsOf(turns: readonly ReadTurn[]): Turn[][] {
         open.find((each) => each.name === name) ??
         open[0];
       open = open.filter((each) => each !== call);
-      return [{ role, text: clip(text) ?? "", tool: clip(name), ...named(call), failed: isError }];
+      return [{ role, text: forPage(text) ?? "", tool: forPage(name), ...named(call), failed: isError }];
     }
     if (toolCalls.length > 0) open = [...toolCalls];
     return [
-      ...(reasoning ? [{ role: "reasoning", text: clip(reasoning) ?? "" }] : []),
-      ...(text || toolCalls.length === 0 ? [{ role, text: clip(text) ?? "" }] : []),
-      ...toolCalls.map((call) => ({ role, text: clip(call.arguments) ?? "", ...named(call) })),
+      ...(reasoning ? [{ role: "reasoning", text: forPage(reasoning) ?? "" }] : []),
+      ...(text || toolCalls.length === 0 ? [{ role, text: forPage(text) ?? "" }] : []),
+      ...toolCalls.map((call) => ({ role, text: forPage(call.arguments) ?? "", ...named(call) })),
     ];
   });
 }
@@ -162,15 +163,15 @@ function passViewOf(
     finding: findingOf(pass, display),
     why: outcomeOf(display.label ?? name, pass) ?? whyOf(pass, display, expect),
     spans: spans?.length ? spans : undefined,
-    excerpt: spans?.length ? undefined : clip(pass.excerpt),
-    reason: clip(pass.reason),
-    rationale: clip(pass.rationale),
-    raw: clip(pass.raw),
+    excerpt: spans?.length ? undefined : forPage(pass.excerpt),
+    reason: forPage(pass.reason),
+    rationale: forPage(pass.rationale),
+    raw: forPage(pass.raw),
     criteria: pass.criteria?.slice(0, MOST_SPANS).map(({ text, score, points, reason }) => ({
-      text: clip(text) ?? "",
+      text: forPage(text) ?? "",
       score,
       points,
-      reason: clip(reason),
+      reason: forPage(reason),
     })),
   };
 }
@@ -187,7 +188,7 @@ function markOf(pass: DisplayedPass): string {
 
 /** What the laws of a reward made of a check that gave no plain score. */
 function outcomeOf(name: string, { status, code, reason, observed }: PassResult): string | undefined {
-  const why = reason ? `: ${clip(reason)?.replace(/\.$/, "")}.` : ".";
+  const why = reason ? `: ${forPage(reason)?.replace(/\.$/, "")}.` : ".";
   if (code === "own-fault")
     return `The response made "${name}" fail, so that check counts at its worst${why}`;
   if (code === "missing-input" && status === "failed") return `The example lacks what "${name}" needs.`;

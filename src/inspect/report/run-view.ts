@@ -1,3 +1,4 @@
+import { sum } from "../../collections.js";
 import { Ledger } from "../../reward/ledger.js";
 import type { RolloutResult } from "../../reward/results.js";
 import { exampleOf, valueAt } from "../../rollout/example.js";
@@ -183,7 +184,7 @@ export async function readRun(
   keepRolloutsOf(watch.alarms);
   const habitsOf = habitFinder(watch.series);
   const stats = groupStats.finish();
-  const groupsTeachingNothing = Object.values(stats.teachNothing).reduce((sum, groups) => sum + groups, 0);
+  const groupsTeachingNothing = sum(Object.values(stats.teachNothing));
   const summary = { ...ledger.summary(), groups: stats.groups, groupsTeachingNothing };
   const groups = shown
     .groups()

@@ -1,10 +1,11 @@
 // What a habit is paid. Holders are compared with their own siblings, so that an easy prompt is not taken for a paying habit.
+import { sum } from "../../collections.js";
 import { meanOf } from "../../reward/advantages.js";
 import { counted, decimal, signed } from "../report/wording.js";
 import type { Member, Weights } from "./groups.js";
 import { holdersIn, type Words } from "./naming.js";
 import type { ReadGroup } from "./phrases.js";
-import { LEANS, ranksOf, squaredError, sum } from "./rise.js";
+import { LEANS, ranksOf, squaredError } from "./rise.js";
 import type { AlarmEvidence } from "./types.js";
 
 type Payer = NonNullable<AlarmEvidence["checks"]>[number];

@@ -1,8 +1,10 @@
 // What the watcher keeps of a row, and of a group.
+
 import { exampleOf } from "../../rollout/example.js";
 import { promptText } from "../../rollout/read-row.js";
 import { isCutOff, requestOf, type TrainingStep } from "../../rollout/rollout.js";
 import { hashOf } from "../../runs/score-file/hash-counts.js";
+import { excerpt } from "../../text.js";
 import {
   answerOf,
   KIND_COLUMNS,
@@ -41,7 +43,7 @@ const EXCERPT = 240;
 const SHOWN = 5;
 
 /** The start and the end of a text, in a copy: a slice would keep the whole of its source in memory. */
-export function clip(text: string, most: number): string {
+export function endsOf(text: string, most: number): string {
   return structuredClone(text.length > most ? `${text.slice(0, most / 2)}\n${text.slice(-most / 2)}` : text);
 }
 
@@ -53,8 +55,8 @@ export function emptyGroupOf(row: ReadRow): OpenGroup {
   );
   return {
     prompt: hashOf(text),
-    asked: [clip(text, LONGEST_REQUEST), ...kinds].join(" "),
-    request: clip(requestOf(row.prompt), LONGEST_REQUEST),
+    asked: [endsOf(text, LONGEST_REQUEST), ...kinds].join(" "),
+    request: endsOf(requestOf(row.prompt), LONGEST_REQUEST),
     members: [],
   };
 }
@@ -72,7 +74,7 @@ export function memberOf(
     row: place.row,
     reward: reward ?? null,
     advantage: row.advantage,
-    text: clip(answerOf(row).answer, LONGEST_ANSWER),
+    text: endsOf(answerOf(row).answer, LONGEST_ANSWER),
     cutOff: isCutOff(row),
     refuses,
     inBand:
@@ -105,6 +107,5 @@ export function examplesOf(
 
 function excerptOf(text: string, { start, end }: Span = { start: 0, end: 0 }): string {
   const from = Math.max(0, Math.min(Math.round((start + end - EXCERPT) / 2), text.length - EXCERPT));
-  const shown = text.slice(from, from + EXCERPT).replace(/^\p{Cs}|\p{Cs}$/gu, "");
-  return `${from > 0 ? "…" : ""}${shown}${from + EXCERPT < text.length ? "…" : ""}`;
+  return excerpt(text, from, EXCERPT);
 }

@@ -1,6 +1,7 @@
 // Counts every opening, ending and run of words in a bounded sample of groups, and picks those worth a test.
-import { clip, type Group, type Member } from "./groups.js";
-import { History, type Origin, sum } from "./rise.js";
+import { sum } from "../../collections.js";
+import { endsOf, type Group, type Member } from "./groups.js";
+import { History, type Origin } from "./rise.js";
 import { mix, tokenise } from "./tokens.js";
 import type { Habit } from "./types.js";
 
@@ -74,7 +75,7 @@ export function readGroup(group: Group): ReadGroup {
   const some = group.members.slice(0, MOST_MEMBERS);
   const most = CHARACTERS_PER_GROUP / some.length;
   const members = some.map((member) => {
-    const text = member.text.length > most ? clip(member.text, most) : member.text;
+    const text = member.text.length > most ? endsOf(member.text, most) : member.text;
     return { ...member, text, tokens: tokenise(text) };
   });
   const families = FAMILIES.map((family) => keysOf(members, family));

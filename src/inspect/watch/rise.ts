@@ -1,4 +1,5 @@
 // The one test behind every alarm: are the later groups higher than a shuffle of the same groups would make them?
+import { sum } from "../../collections.js";
 import { meanOf } from "../../reward/advantages.js";
 import type { TrainingStep } from "../../rollout/rollout.js";
 
@@ -48,8 +49,6 @@ export class History<Item> {
     return old.filter((_, at) => at % 2 === 1);
   }
 }
-
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** The variance of the mean of `values`. */
 export function squaredError(values: readonly number[], centre = meanOf(values)): number {

@@ -1,3 +1,4 @@
+import { setBounded } from "../../collections.js";
 import type { TrainingStep } from "../../rollout/rollout.js";
 import type { WatchPoint, WatchSeries } from "./types.js";
 
@@ -29,9 +30,7 @@ export class Timeline {
     let place = this.#places.get(step);
     if (place === undefined) {
       place = this.#steps++;
-      this.#places.set(step, place);
-      if (this.#places.size > REMEMBERED_STEPS)
-        this.#places.delete(this.#places.keys().next().value as TrainingStep);
+      setBounded(this.#places, step, place, REMEMBERED_STEPS);
       if (place === MOST_POINTS * this.#width) this.#halve();
       if (place % this.#width === 0) this.#points.push({ step, lastStep: step, rollouts: 0 });
       (this.#points.at(-1) as WatchPoint).lastStep = step;

@@ -1,9 +1,10 @@
 // One figure of each group, followed through a run.
+import { sum } from "../../collections.js";
 import { meanOf } from "../../reward/advantages.js";
 import { Extent } from "../report/extent.js";
 import type { Group, Member } from "./groups.js";
 import { cameWithPrompts, leavesStretch } from "./prompt-shift.js";
-import { findRise, History, type Origin, type Rise, sum, withStart } from "./rise.js";
+import { findRise, History, type Origin, type Rise, withStart } from "./rise.js";
 import type { SeriesName, Timeline } from "./timeline.js";
 
 const GROUPS_KEPT = 512;

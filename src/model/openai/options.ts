@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { callable } from "../../validate.js";
 import { looksLikeKey } from "../secrets.js";
 import { SERVER_KINDS } from "./dialects.js";
 
@@ -43,12 +44,7 @@ export const openaiModelOptionsSchema = z.strictObject({
   /** Names the model in caches in place of its address and name, for a server whose address changes. */
   id: z.string().min(1).optional(),
   /** Replaces the built-in HTTP transport. */
-  fetch: z
-    .custom<(url: string, init: RequestInit) => Promise<Response>>(
-      (value) => typeof value === "function",
-      "needs a function like fetch",
-    )
-    .optional(),
+  fetch: callable<(url: string, init: RequestInit) => Promise<Response>>().optional(),
 });
 
 export type OpenaiModelOptions = z.input<typeof openaiModelOptionsSchema>;

@@ -36,7 +36,7 @@ export function withMerging(model: ChatModel): ChatModel {
           return { ...(await abortable(leader.reply, context.signal)), reused: true };
         } catch (error) {
           context.signal?.throwIfAborted();
-          // An abort or a spent budget is the leader's own affair: another caller takes over.
+          // The leader's abort or spent budget says nothing of this request, so another caller makes the call.
           const personal = leader.signal?.aborted || (error instanceof ModelError && error.kind === "budget");
           if (!personal) throw error;
         }

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { InputError, messageOf } from "../../errors.js";
 import { checkVersion, FORMAT_VERSIONS } from "../../formats.js";
 import { tryParseJson } from "../../json.js";
+import { excerpt, sharedEnds } from "../../text.js";
 import { validate } from "../../validate.js";
 import { callModel } from "../call-model.js";
 import { ModelError } from "../errors.js";
@@ -167,7 +168,7 @@ function describeMiss(request: ChatRequest, recorded: readonly ChatRequest[]): s
     .slice(0, SHOWN_CHANGES)
     .map(
       ({ field, was, now, start }) =>
-        `  ${field}\n    recorded: ${excerpt(was, start)}\n    now:      ${excerpt(now, start)}`,
+        `  ${field}\n    recorded: ${shownAt(was, start)}\n    now:      ${shownAt(now, start)}`,
     );
   return ["It differs from the nearest one in:", ...lines].join("\n");
 }
@@ -189,18 +190,11 @@ function changesBetween(old: Map<string, string | undefined>, fresh: typeof old)
   });
 }
 
-function differingPart(a: string, b: string): { start: number; size: number } {
-  const shorter = Math.min(a.length, b.length);
-  let start = 0;
-  while (start < shorter && a[start] === b[start]) start++;
-  let tail = 0;
-  while (start + tail < shorter && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
-  return { start, size: Math.max(a.length, b.length) - start - tail };
+function differingPart(was: string, now: string): { start: number; size: number } {
+  const { start, tail } = sharedEnds(was, now);
+  return { start, size: Math.max(was.length, now.length) - start - tail };
 }
 
-function excerpt(text: string | undefined, start: number): string {
-  if (text === undefined) return "(absent)";
-  const from = Math.max(0, start - CONTEXT_CHARS);
-  const to = from + SHOWN_CHARS;
-  return `${from > 0 ? "…" : ""}${text.slice(from, to)}${to < text.length ? "…" : ""}`;
+function shownAt(text: string | undefined, start: number): string {
+  return text === undefined ? "(absent)" : excerpt(text, Math.max(0, start - CONTEXT_CHARS), SHOWN_CHARS);
 }

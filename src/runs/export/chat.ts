@@ -213,7 +213,7 @@ function sourceOf(image: unknown): string {
   return sourceOf(image.image_url ?? image.image ?? image.source ?? image.url ?? image.path);
 }
 
-/** A column named `image` may also name a container's. */
+/** In agents' datasets, a column named `image` holds the name of a container image and no picture. */
 const PICTURE = /^(?:data:image|https?:)|\.(?:png|jpe?g|gif|webp|bmp|tiff?)$|^$/i;
 
 function imagesOf(row: ResultRow, inMessages: string[]): string[] {

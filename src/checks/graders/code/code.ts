@@ -1,11 +1,10 @@
 import { z } from "zod";
 import { InputError } from "../../../errors.js";
 import { defineCheck } from "../../../reward/check-type.js";
+import { addressOption } from "../../kinds/endpoint.js";
 import { findOnPath } from "./find-on-path.js";
 import type { CodeOptions, Grader } from "./grader.js";
 import { LANGUAGES, type Problem, problemOf } from "./problem.js";
-
-const URL_ADVICE = "needs an http(s) address, such as http://localhost:8080";
 
 const options = {
   language: z.enum(LANGUAGES).optional().describe("By default, the example's `language`."),
@@ -28,9 +27,7 @@ const options = {
     .min(1)
     .optional()
     .describe("The Python to use under bubblewrap, with its packages. By default `python3`."),
-  url: z
-    .string(URL_ADVICE)
-    .refine((text) => /^https?:\/\//i.test(text) && URL.canParse(text), URL_ADVICE)
+  url: addressOption("http://localhost:8080")
     .optional()
     .describe("A SandboxFusion service, to use in place of bubblewrap."),
   apiKeyEnv: z

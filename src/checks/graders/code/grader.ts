@@ -1,4 +1,5 @@
 // Turns the harness's reports into a score.
+import { setBounded } from "../../../collections.js";
 import { fingerprint } from "../../../digest.js";
 import { InputError, messageOf } from "../../../errors.js";
 import { tryParseJson } from "../../../json.js";
@@ -24,7 +25,7 @@ export interface CodeOptions {
   apiKeyEnv: string;
 }
 
-/** One line from the harness. The first three end a test; `stopped` also ends the run. */
+/** One line from the harness. `passed`, `failed` and `stopped` each end a test; `stopped` also ends the run. */
 type Report = Partial<Record<"passed" | "failed" | "stopped" | "invalid" | "broken", string>>;
 
 const PROCESSES = 64;
@@ -91,9 +92,8 @@ export class Grader {
     const earlier = this.known.has(key) && (await this.known.get(key)?.catch(() => undefined));
     if (earlier) return { ...earlier, reused: true };
     const running = run();
-    this.known.set(key, running);
+    setBounded(this.known, key, running, MOST_REMEMBERED);
     running.catch(() => this.known.delete(key));
-    if (this.known.size > MOST_REMEMBERED) this.known.delete(this.known.keys().next().value as string);
     return running;
   }
 

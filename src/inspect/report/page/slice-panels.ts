@@ -117,7 +117,7 @@ export function breakdownPanel(
   run: RunView,
   place: number,
 ): Child {
-  // A figure that is the same on every line tells them no further apart.
+  // A figure that is the same on every line would only widen the table.
   const measures = measuresOf([run])
     .slice(1)
     .filter(({ read, format }) => new Set(slices.map((slice) => format(read(slice)))).size > 1);
