@@ -61,7 +61,7 @@ describe("the match check", () => {
     },
   );
 
-  it.each([{ city: "Oslo" }, "['Oslo' 'Christiania']"])("refuses the reference %j", async (gold) => {
+  it.each([{ city: "Oslo" }, "['Oslo'; 'Christiania']"])("refuses the reference %j", async (gold) => {
     const graded = checking("match", { from: "gold" })("Oslo", { gold });
     await expect(graded).rejects.toThrow(/info\.gold: expected text/);
   });
