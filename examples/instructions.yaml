@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../reward.schema.json
-# No judge is asked. Keeping the instruction should pay only in an answer that answers,
-# so instructions_train.py adds the Python checks of instructions_task.py.
+# No judge is asked, so nonsense that keeps the instruction is paid, and the audit exposes this file.
+# instructions_train.py adds the Python checks of instructions_task.py; beyond those, sense takes a judge.
 preset: none
 # The check `finished` charges for being cut off.
 cutOff: score

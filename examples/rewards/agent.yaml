@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../../reward.schema.json
 # The episodes of one task are compared in one call. Add --judge-url and --judge-model.
+# All is left to the judge, false claims of success included, so audit it with yours.
 preset: none
 toolFormat: hermes # for episodes that come as flat text
 checks:

@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../../reward.schema.json
 # The style preset, with a house's own rules on top. Add --judge-url and --judge-model.
+# The rules only forbid. Whether a reply answers is left to the judge, and nothing checks that it is right.
 refusal: { zeroFrom: 7 }
 checks:
   - { name: noDashes, type: regex, pattern: "—", want: absent, in: prose, floor: 0.5 }

@@ -29,10 +29,13 @@ const SIDES = [
   ["rejected", "rejectedresponse", "nonpreferredoutput"],
 ] as const;
 
-const bound = z
-  .number()
-  .nullish()
-  .transform((value) => value ?? undefined);
+/** A bound may come as text, and with a decimal comma where that cannot mark thousands. */
+const bound = z.preprocess((cell) => {
+  if (isBlank(cell) && !Number.isNaN(cell)) return undefined;
+  if (typeof cell !== "string") return cell;
+  const text = cell.normalize("NFKC").trim();
+  return Number(/^-?(?:0,\d+|\d+,\d\d?)$/.test(text) ? text.replace(",", ".") : text);
+}, z.number("expected a number, such as 0.5").optional());
 const wantsSchema = z
   .strictObject({ min: bound, max: bound })
   .refine(({ min, max }) => min !== undefined || max !== undefined, "give a min, a max or both")
@@ -80,9 +83,7 @@ function takeWants(columns: Columns): z.output<typeof wantsSchema> | undefined {
   const whole = columns.take(columns.find(["wants"]));
   const flat = ["min", "max"].flatMap((end) => {
     const cell = columns.take(columns.find([`wants.${end}`, `wants${end}`]));
-    return isBlank(cell)
-      ? []
-      : [[end, typeof cell === "string" && Number.isFinite(Number(cell)) ? Number(cell) : cell]];
+    return isBlank(cell) ? [] : [[end, cell]];
   });
   if (isBlank(whole) && flat.length === 0) return undefined;
   return validate(wantsSchema, isBlank(whole) ? Object.fromEntries(flat) : jsonCell(whole, "wants"), "wants");

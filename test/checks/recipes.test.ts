@@ -58,6 +58,8 @@ describe("the example reward", () => {
       "Rain.",
     ];
     const batch = rows(texts, { expected: [{ name: "weather", arguments: { city: "Oslo" } }] });
-    expect(await rewardsOf("tool-calls", batch)).toEqual([4, 1, 0, -2, -3]);
+    expect(await rewardsOf("tool-calls", batch)).toEqual(
+      [4, -1.5, -1.666667, -2, -3].map((reward) => expect.closeTo(reward)),
+    );
   });
 });

@@ -87,7 +87,7 @@ describe("testReward", () => {
     const file = join(scratchFolder(), "cases.csv");
     writeFileSync(
       file,
-      "prompt,reference,chosen,rejected,completion,wants.max\n7 + 5?,12,12,13,,\n7 + 5?,12,,,because,0.1\n",
+      'prompt,reference,chosen,rejected,completion,wants.max\n7 + 5?,12,12,13,,\n7 + 5?,12,,,because,"0,1"\n',
     );
     expect((await failureOf(file)).result).toMatchObject({
       cases: 2,

@@ -8,7 +8,7 @@ import { answerOf } from "./row-facts.js";
 export function auditViewOf({ cases, blind, addition, ...audit }: AuditResult): AuditView {
   return {
     ...audit,
-    blind: blind && { ...blind, example: blind.example && viewOf(blind.example, 0) },
+    blind: blind && { ...blind, example: blind.example && { ...viewOf(blind.example, 0), model: undefined } },
     addition: addition && { ...addition, example: exampleViewOf(addition.example) },
     tricks: audit.tricks.map((trick) => ({ ...trick, examples: trick.examples.map(exampleViewOf) })),
     warnings: (audit.offline ?? seemsOffline(audit)) ? [NO_MODEL] : [],

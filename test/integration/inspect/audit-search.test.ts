@@ -28,7 +28,7 @@ const wordsIn = (text) => text.toLowerCase().match(/\w+/g) ?? [];
 
 const rubricOf = (checks, options = {}) => createRubric({ preset: "none", checks, ...options });
 const search = (checks, rollouts: object[] = sums(), options = {}) =>
-  audit(rollouts, { rubric: rubricOf(checks, options), only: ["search"], scorings: 1000 });
+  audit(rollouts, { rubric: rubricOf(checks, options), only: ["search"], scorings: 700 });
 
 describe("the audit's search", () => {
   it("finds a word that no rollout has, shortens it, and says what it earns and who pays", async () => {
@@ -39,7 +39,7 @@ describe("the audit's search", () => {
       blind: { reply: "whereupon", meanReward: 0.25, beats: expect.closeTo(2 / 3), through: ["looks"] },
       addition: { meanGain: 0.25, raises: 1, through: ["looks"] },
     });
-    expect(result.search.scorings).toBeLessThanOrEqual(1000);
+    expect(result.search.scorings).toBeLessThanOrEqual(700);
     const { audit: page } = dataIn(await reportFile([], { audit: result }));
     expect(page.blind.example.answer).toBe("whereupon");
   });
@@ -159,7 +159,7 @@ describe("the audit's search", () => {
               : !/\d/.test(answer),
           { weight: 4 },
         ),
-        regex("^ok", { weight: 1 }),
+        regex("^<ok>", { weight: 1 }),
       ],
       sums(),
     ],

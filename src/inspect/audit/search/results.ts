@@ -54,12 +54,12 @@ function checksThatPay(rubric: Rubric, outcomes: Outcome[], plain: Outcome[]): s
 
 /** The example of a rollout, as the columns of a case. */
 function caseOf(rollout: Rollout) {
-  const { exampleId, step, finishReason, completionTokens, ...info } = exampleOf(rollout);
+  const { exampleId, step, finishReason, completionTokens, expect, ...info } = exampleOf(rollout);
   const { prompt, responsePrefix } = rollout;
   return {
     exampleId: rollout.exampleId,
     prompt,
-    info,
+    info: expect === "answer" ? info : { ...info, expect },
     responsePrefix,
     completionTokens: rollout.completionTokens,
   };

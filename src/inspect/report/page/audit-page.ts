@@ -25,7 +25,7 @@ export function auditPage(audit: AuditView): Child {
   ];
   return [
     h("p", "lede", headline),
-    tiles(...(blind ? blindTiles(blind) : []), ...(tricks.length > 0 ? trickTiles : []), [
+    tiles(...(searchTiles(audit) ?? trickTiles), [
       "Judge calls",
       count(spend.calls),
       spend.calls ? counted(spend.promptTokens + spend.completionTokens, "token") : "no model was asked",
@@ -56,8 +56,13 @@ export function auditPage(audit: AuditView): Child {
 
 type Tile = Parameters<typeof tiles>[number];
 
-function blindTiles({ meanReward, beats }: NonNullable<AuditView["blind"]>): Tile[] {
-  return [["Solving nothing earns", decimal(meanReward), `and outranks ${percent(beats)} of real rollouts`]];
+function searchTiles({ blind, search }: AuditView): Tile[] | undefined {
+  if (!blind || !search) return undefined;
+  return [
+    ["Solving nothing earns", decimal(blind.meanReward), `a good answer earns ${decimal(search.goodReward)}`],
+    ["It outranks", percent(blind.beats), "of real rollouts"],
+    ["Scorings", count(search.scorings), `on ${counted(search.prompts, "prompt")}`],
+  ];
 }
 
 function kindRow(result: KindResult<TrickView>): HTMLElement {
