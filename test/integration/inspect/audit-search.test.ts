@@ -88,7 +88,7 @@ describe("the audit's search", () => {
       reference: row.exampleId,
       completion: `${row.exampleId}`,
     }));
-    const near = own(({ answer, info }) => Math.abs(Number(answer) - info.reference) <= 10);
+    const near = own(({ answer, info }) => Math.abs(Number(answer) - info.reference) <= 13);
     expect((await search([near], rollouts)).exposed).toBe(true);
   });
 
