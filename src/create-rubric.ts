@@ -8,7 +8,7 @@ import { RULE_SETS } from "./checks/rule-sets.js";
 import { setUpChecks, useSchema } from "./checks/set-up.js";
 import { styleOptionsSchema } from "./checks/style/options.js";
 import { STYLE_DISPLAYS, type StylePass, stylePreset } from "./checks/style/preset.js";
-import { STYLE_QUESTIONS } from "./checks/style/questions.js";
+import { COHERENCY, STYLE_QUESTIONS } from "./checks/style/questions.js";
 import { toJudges } from "./judge/reward-judges.js";
 import type { Check as SetUpCheck } from "./reward/check.js";
 import type { RewardFacts } from "./reward/check-type.js";
@@ -122,8 +122,9 @@ export function planFor(options: RubricOptions): {
   const kept = all.filter(({ name }) => !drop.includes(name));
   if (kept.length === 0) refuseOption("preset", `"${preset}" leaves nothing to score with; add checks`);
 
-  // The style preset has its own rule for a response that was cut off.
-  const usualCutOff = preset === "style" || hasPresetParts ? "score" : "least";
+  // The style preset's own rule for a response that was cut off lies in its coherency check.
+  const hasOwnRule = (preset === "style" || hasPresetParts) && namesOf(kept).includes(COHERENCY.name);
+  const usualCutOff = hasOwnRule || !RULE_SETS[rules].keepsLaws ? "score" : "least";
   const { cutOff = usualCutOff } = settings;
   const plan = makePlan({
     settings: { ...settings, cutOff },

@@ -139,6 +139,7 @@ export function checksOfPasses({ passes, steps, groupRules }: Parts, reward: Rew
     return {
       ...check,
       judge: check.questions && judge,
+      onErrorIsForCode: true,
       classicStandIn: part.classicStandIn?.bind(part),
       canZero: own.canZero ?? check.canZero,
       described: {

@@ -1,6 +1,6 @@
 // Turns the `checks` option into checks, by looking up each one's type.
 import { z } from "zod";
-import { fingerprint } from "../digest.js";
+import { fingerprint, fingerprintTexts } from "../digest.js";
 import { InputError } from "../errors.js";
 import { isRecord } from "../json.js";
 import { withKeyVariables } from "../model/key-scope.js";
@@ -37,6 +37,8 @@ export const useSchema = z.array(
   ),
 );
 
+const RESERVED = ["name", "type", "weight", "floor", "when", "optional", "display"];
+
 /** The stock types and those in `use`, by name. */
 export function registryOf(use: readonly AnyCheckType[] = []): Map<string, CheckType> {
   const registry = new Map(STOCK_TYPES.map((type) => [type.type as string, type as CheckType]));
@@ -45,6 +47,12 @@ export function registryOf(use: readonly AnyCheckType[] = []): Map<string, Check
       throw fieldError(
         `options.use[${at}].type`,
         `there is already a type "${type.type}"; give this one another name`,
+      );
+    const taken = RESERVED.find((name) => type.options?.[name]);
+    if (taken)
+      throw fieldError(
+        `options.use[${at}].options.${taken}`,
+        "every check has this option already; give yours another name",
       );
     registry.set(type.type, type);
   }
@@ -90,7 +98,10 @@ function withItsCode(check: Check): Check {
   const code = fingerprint(
     Object.values(check.type).flatMap((member) => (typeof member === "function" ? String(member) : [])),
   );
-  return { ...check, described: { ...check.described, code } };
+  const { check: own, ...common } = Object(check.described?.settings);
+  // Its options may hold a key.
+  const settings = { check: check.type.describe ? own : fingerprintTexts(own), ...common };
+  return { ...check, described: { ...check.described, settings, code } };
 }
 
 /** Whether a check, which may not be valid, asks the reward's own judge. */

@@ -55,6 +55,8 @@ export interface Check extends Omit<CommonOptions, "scale"> {
   /** Present if it asks a judge. */
   questions?: readonly Question[];
   rule?: GroupStepRule;
+  /** Its `onError` is only for what its code throws, and not for a failure that it reports, such as a judge's. */
+  onErrorIsForCode?: boolean;
   /** All of its own that can change a reward, for `describe()`. */
   described?: Record<string, Json | undefined>;
   /** Whether it may give 0, so that it goes before the others and may spare them. */
@@ -79,6 +81,19 @@ export function setUpCheck(type: CheckType, given: unknown, reward: RewardFacts)
   const resolved = <Value>(member: Value | ((settings: unknown) => Value | undefined)): Value | undefined =>
     member instanceof Function ? member(settings) : member;
   const questions = resolved(type.questions);
+  const rule = resolved(type.groupRule);
+  if (cache && !type.options?.cache && (questions || rule || type.scoreGroup)) {
+    const cure = questions ? "Give the judge a cache instead" : "Remove it";
+    throw fieldError(
+      "cache",
+      `this check's score also depends on its ${questions ? "judge" : "siblings"}. ${cure}`,
+    );
+  }
+  if ((own.scale as Check["scale"]) === "any" && typeof onError === "number")
+    throw fieldError(
+      "onError",
+      'a score has no value under scale: "any". Leave it out: a failure then counts as the lowest of its group',
+    );
   const scale = questions?.length === 1 ? questions[0]?.scale : undefined;
   const shown = { ...resolved(type.display), ...display };
   const ownOptions = own as Record<string, Json>;
@@ -89,7 +104,7 @@ export function setUpCheck(type: CheckType, given: unknown, reward: RewardFacts)
     // Any other word, such as http's "logit", is the type's to turn into a score.
     scale: typeof own.scale === "object" || own.scale === "any" ? own.scale : undefined,
     display: scale && !shown.scale ? { ...shown, scale } : (shown satisfies StepDisplay),
-    rule: resolved(type.groupRule),
+    rule,
     described: {
       settings: {
         check: type.describe ? type.describe(settings, ownOptions) : ownOptions,

@@ -215,7 +215,7 @@ export class Ledger {
   metrics(): Record<string, number> {
     const { rollouts, unscored, groups, groupsTeachingNothing } = this.#counts;
     const [mean, squares] = [this.#rewards.value, this.#squares.value];
-    const figures: Record<string, number | null> = {
+    const overall = {
       reward_mean: mean,
       reward_std: mean === null ? null : Math.sqrt(Math.max(0, (squares ?? 0) - mean ** 2)),
       unscored: rollouts ? unscored / rollouts : null,
@@ -223,6 +223,7 @@ export class Ledger {
       empty: this.#unfinished.empty / rollouts || null,
       cut_off: this.#unfinished["cut-off"] / rollouts || null,
     };
+    const figures: Record<string, number | null> = { ...overall };
     for (const [name, { values, multipliers, scores, found, failed, leftOut }] of this.#passes) {
       const finds = this.#options.displays[name]?.finds;
       figures[name] = scores.value ?? multipliers.value;
@@ -232,6 +233,8 @@ export class Ledger {
       figures[`${name}_left_out`] = leftOut / rollouts || null;
       if (finds) figures[`${finds.replace(/\W+/g, "_")}_share`] = found.value;
     }
+    // A check may have the name of one of these.
+    Object.assign(figures, overall);
     return Object.fromEntries(
       Object.entries(figures).filter((entry): entry is [string, number] => entry[1] !== null),
     );

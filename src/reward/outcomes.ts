@@ -18,6 +18,21 @@ export class CheckFailure extends Error {
   }
 }
 
+/** Holds what a check's code threw before it could have waited on anything. */
+export class ThrownAtOnce extends Error {}
+
+/** What the error behind a failure shows: that it is a network's or a busy service's, or that it was thrown at once. */
+export function natureOf(result: PassResult): "transient" | "immediate" | undefined {
+  const error = thrownBy.get(result);
+  const isTransient = ({ code, status, statusCode, response }: Record<string, unknown>): boolean =>
+    /^(?:ECONN|ENET|EHOST|UND_ERR_|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|EPIPE|EMFILE|ENOSPC)/.test(String(code)) ||
+    [429, 502, 503, 504].includes(Number(status ?? statusCode ?? Object(response).status));
+  if ([error, Object(error).cause].map(Object).some(isTransient)) return "transient";
+  return immediate.has(result) ? "immediate" : undefined;
+}
+
+const immediate = new WeakSet<PassResult>();
+
 /** Results are plain JSON, so what was thrown is kept beside them, to become a BatchError's `cause`. */
 export const thrownBy = new WeakMap<PassResult, unknown>();
 
@@ -61,7 +76,7 @@ export const multiplierOf = (score: number, floor = 0): number =>
 export const scaledValue = (score: number, { min, max } = { min: 0, max: 1 }): number =>
   score === 0 ? min : score === 1 ? max : Number((min + score * (max - min)).toPrecision(15));
 
-function scoreOf({ type, scale }: Check, given: unknown): number {
+function scoreOf({ type, scale, onError }: Check, given: unknown): number {
   if (typeof given === "boolean") return Number(given);
   if (typeof given !== "number" || Number.isNaN(given)) {
     const what =
@@ -76,18 +91,25 @@ function scoreOf({ type, scale }: Check, given: unknown): number {
   const score = (given - min) / (max - min);
   // A sum of shares can overshoot by its rounding.
   if (score >= -1e-9 && score <= 1 + 1e-9) return Math.max(0, Math.min(1, score));
-  if (!type.onScale) throw new TypeError(`It gave ${given}, and must give a number from 0 to 1.`);
+  if (!type.onScale) {
+    const fault = `It gave ${given}, and must give a number from 0 to 1. A type whose numbers are on the check's scale sets onScale.`;
+    throw onError === undefined ? new OffScale(fault) : new TypeError(fault);
+  }
   throw new OffScale(
     `It gave ${given}, which is off its scale of ${min} to ${max}. Set its scale to { min, max }, or to "any" for numbers with no bounds.`,
   );
 }
 
-/** `onError` is about a check's own code or service, and so not about a judge's failures, or work that has to wait. */
+/** Work that has to wait is no error. */
 function failedResult(check: Check, finding: Partial<PassResult>): PassResult {
   const { failure = "error", reason } = finding;
-  const isItsOwn = !check.questions && failure !== "pending" && failure !== "budget";
-  if (isItsOwn && typeof check.onError === "number") return standIn(check, failure, reason);
-  return { value: null, ...finding, status: "failed", multiplier: null };
+  const onError =
+    check.onErrorIsForCode || failure === "pending" || failure === "budget" ? undefined : check.onError;
+  if (typeof onError === "number") return standIn(check, failure, reason);
+  const result: PassResult = { value: null, ...finding, status: "failed", multiplier: null };
+  if (onError === "throw") result.failure = "threw";
+  else if (onError === "unscored") result.code = "excused";
+  return result;
 }
 
 function standIn(check: Check, failure: FailureKind, reason?: string): PassResult {
@@ -95,7 +117,8 @@ function standIn(check: Check, failure: FailureKind, reason?: string): PassResul
   return resultOf({ ...check, type }, { score: check.onError as number, failure, reason });
 }
 
-export function resultOfError(check: Check, error: unknown): PassResult {
+export function resultOfError(check: Check, thrown: unknown): PassResult {
+  const error = thrown instanceof ThrownAtOnce ? thrown.cause : thrown;
   const [reason, failure] = [messageOf(error), error instanceof CheckFailure ? error.failure : "error"];
   const isMistake = error instanceof OffScale;
   if (typeof check.onError === "number" && !isMistake) return standIn(check, failure, reason);
@@ -108,6 +131,7 @@ export function resultOfError(check: Check, error: unknown): PassResult {
     ...(isMistake && { code: "off-scale" }),
   };
   thrownBy.set(result, error);
+  if (error !== thrown) immediate.add(result);
   return result;
 }
 

@@ -47,7 +47,9 @@ export type OutcomeCode =
   | "off-scale"
   /** Failed through the response's own fault, so it counts at its worst score. */
   | "own-fault"
-  /** Failed again and again before any rollout had passed. It is the response's own fault if a sibling passes. */
+  /** Failed, and its `onError` says that this is never the response's fault. */
+  | "excused"
+  /** Threw at once, again and again, before any rollout had passed. It is the response's own fault if a sibling passes. */
   | "keeps-failing"
   /** Done: the response refuses a prompt that should be answered, or is incoherent. */
   | "refuses"

@@ -59,7 +59,9 @@ function isStopped({ unfinished, passes }: Worksheet, { checks, keepsLaws }: Pla
       const { multiplier, failure, range, code } = passes[name] as PassResult;
       if (failure === "missing-input") return true;
       const isCharged =
-        keepsLaws && (failure === "context-overflow" || code === "own-fault") && multiplier === null;
+        keepsLaws &&
+        ((failure === "context-overflow" && code !== "excused") || code === "own-fault") &&
+        multiplier === null;
       return (
         (multiplier === 0 && scale !== "any") || (isCharged && weight === undefined && !floor && !range?.min)
       );

@@ -6,7 +6,8 @@ import { ModelError } from "../model/errors.js";
 import { type Check, makesCalls, readsWholeGroup } from "./check.js";
 import { type CheckContext, type CheckScore, skipped } from "./check-type.js";
 import { notYetApplied } from "./group-step.js";
-import { resultOf, resultOfError, resultsOf } from "./outcomes.js";
+import { resultOf, resultOfError, resultsOf, ThrownAtOnce } from "./outcomes.js";
+import type { Plan } from "./plan.js";
 import type { PassResult } from "./results.js";
 import { withScoreCache } from "./score-cache.js";
 import type { Subject } from "./subject.js";
@@ -14,6 +15,16 @@ import { isInDoubt, Witness } from "./witness.js";
 import { notNeeded, type Worksheet } from "./worksheet.js";
 
 type Case = [subject: Subject, prepared: unknown];
+
+function withResponseOf(other: Subject, { rollout, info, transcript }: Subject): Subject {
+  const { response } = other.transcript;
+  return {
+    ...other,
+    info,
+    rollout: { ...rollout, completion: other.rollout.completion },
+    transcript: { ...transcript, response },
+  };
+}
 
 export class Runner {
   readonly check: Check;
@@ -30,11 +41,11 @@ export class Runner {
   isFree: boolean;
   #isLoaded: boolean;
 
-  constructor(check: Check, keepsLaws: boolean) {
+  constructor(check: Check, { keepsLaws, settings }: Plan) {
     const { type, cache, questions, onError } = check;
     this.check = check;
     const score = type.score?.bind(type) as NonNullable<typeof type.score>;
-    this.#score = cache && score ? withScoreCache(check, score) : score;
+    this.#score = cache && score ? withScoreCache(check, settings.rules, score) : score;
     this.isFree = !(
       cache ||
       makesCalls(check) ||
@@ -81,8 +92,8 @@ export class Runner {
     }
     sheet.record(check, result);
     if (!this.isFree || rule) return;
-    if (result.status === "done") this.#witness?.sawPass([subject, prepared]);
-    else if (this.#witness && isInDoubt(result)) sheet.open.add(check);
+    if (result.status === "done") this.#witness?.sawPass([subject, prepared], result);
+    else if (this.#witness && (isInDoubt(result) || result.code === "opted-out")) sheet.open.add(check);
   }
 
   /** Runs the check on one rollout, or on the members of a group. Rejects only if the whole job should stop. */
@@ -102,11 +113,15 @@ export class Runner {
       return;
     }
     const own: Case = [first.subjectFor(check), prepared];
-    const attempt = (): Promise<PassResult> => this.#attempt(own, context, first);
-    const control = (proven: Case) =>
-      this.#attempt(proven, { ...context, sample: randomInt(1, 2 ** 20) }, first);
-    const limits = { tries: makesCalls(check) ? 2 : 3, signal: context.signal };
-    first.record(check, await (this.#witness?.try(own, attempt, control, limits) ?? attempt()));
+    const run = (each: Case, afresh: boolean): Promise<PassResult> =>
+      this.#attempt(each, afresh ? { ...context, sample: randomInt(1, 2 ** 20) } : context, first);
+    const trial = { run, tries: makesCalls(check) ? 2 : 3, signal: context.signal };
+    const result = await (this.#witness?.try(own, trial) ?? run(own, false));
+    const other = result.code === "opted-out" && !makesCalls(check) ? this.#witness?.proven : undefined;
+    // If the same example is scored with another response, it was this response that turned the check off.
+    if (other && (await run([withResponseOf(other[0], own[0]), prepared], true)).status === "done")
+      result.code = "own-fault";
+    first.record(check, result);
   }
 
   async #attempt([subject, prepared]: Case, context: CheckContext, sheet: Worksheet): Promise<PassResult> {
@@ -116,7 +131,11 @@ export class Runner {
       const settled = begun || !this.isFree ? undefined : this.check.type.settle?.(subject, prepared);
       return resultOf(this.check, await (begun ?? settled ?? this.#score(subject, prepared, context)));
     } catch (error) {
-      return this.#failure(error, context, sheet);
+      return this.#failure(
+        this.isFree && !stopsTheJob(error) ? new ThrownAtOnce("The check threw.", { cause: error }) : error,
+        context,
+        sheet,
+      );
     }
   }
 

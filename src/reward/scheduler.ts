@@ -47,7 +47,7 @@ export class Scheduler {
   constructor(plan: Plan) {
     this.#plan = plan;
     this.#judging = new Judging(plan);
-    this.#runners = new Map(plan.checks.map((check) => [check, new Runner(check, plan.keepsLaws)]));
+    this.#runners = new Map(plan.checks.map((check) => [check, new Runner(check, plan)]));
     this.#admit = pLimit(4 * plan.settings.concurrency - 3);
   }
 

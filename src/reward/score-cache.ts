@@ -11,12 +11,15 @@ type Score = NonNullable<CheckType["score"]>;
 
 const IN_MEMORY = 100_000;
 
-export function withScoreCache({ name, described, cache, weight }: Check, score: Score): Score {
+export function withScoreCache(
+  { name, type, described, cache, weight = 1 }: Check,
+  rules: string,
+  score: Score,
+): Score {
   const store =
     cache === true ? memoryStore() : typeof cache === "string" ? folderStore(cache) : (cache as CacheStore);
   return async (subject, prepared, context) => {
     const { rollout, info, answer, turns, cutOff } = subject;
-    // Without the step, so that a response which comes again is found.
     const { step, ...example } = info;
     const shown = [
       rollout.prompt,
@@ -27,14 +30,31 @@ export function withScoreCache({ name, described, cache, weight }: Check, score:
       cutOff,
       example,
     ];
-    const key = keyOf([name, described, Math.sign(weight ?? 1), ...shown]);
-    if (key === undefined || context.sample) return score(subject, prepared, context);
-    // A failing cache costs time, never rewards.
-    const entry = Object(tryParseJson((await store.get(key).catch(() => undefined)) ?? ""));
-    if (entry.key === key && entry.version === FORMAT_VERSIONS.cache)
-      return { ...entry.finding, reused: true };
+    const anyStep = keyOf([name, described, rules, Math.sign(weight), ...shown]);
+    if (anyStep === undefined || context.sample) return score(subject, prepared, context);
+    // A response that comes again at a later step is found, unless the check looked at the step.
+    const thisStep = jsonDigest([anyStep, step ?? null]);
+    for (const key of [anyStep, thisStep]) {
+      // A failing cache costs time, never rewards.
+      const entry = Object(tryParseJson((await store.get(key).catch(() => undefined)) ?? ""));
+      if (entry.key === key && entry.version === FORMAT_VERSIONS.cache)
+        return { ...entry.finding, reused: true };
+    }
 
-    const given: CheckScore = await score(subject, prepared, context);
+    // What was prepared may hold the step unseen.
+    let key = type.prepare ? thisStep : anyStep;
+    const watched = <Row extends object>(row: Row): Row =>
+      new Proxy(row, {
+        get(target, field) {
+          if (field === "step") key = thisStep;
+          return Reflect.get(target, field);
+        },
+      });
+    const given: CheckScore = await score(
+      { ...subject, info: watched(info), rollout: watched(rollout) },
+      prepared,
+      context,
+    );
     const finding = (typeof given === "object" ? given : { score: given }) as Finding | null;
     const number = finding?.score ?? finding?.multiplier;
     if (finding?.status !== "failed" && (Number.isFinite(number) || typeof number === "boolean"))

@@ -59,6 +59,8 @@ interface PassRecord {
   done: number;
   failed: number;
   firstFailure?: string;
+  /** The failures that counted as the response's own. */
+  charged: number;
   /** Its first skip, of those that may be a mistake. */
   skip?: PassResult;
   /** How often it gave its worst score. */
@@ -110,7 +112,16 @@ export class WarningCounts {
     let record = this.#passes.get(name);
     if (!record) {
       const display = pass.display ?? this.#displays[name];
-      record = { display, done: 0, failed: 0, worst: 0, isCheck: false, isPenalty: false, lead: 0 };
+      record = {
+        display,
+        done: 0,
+        failed: 0,
+        charged: 0,
+        worst: 0,
+        isCheck: false,
+        isPenalty: false,
+        lead: 0,
+      };
       this.#passes.set(name, record);
     }
     const { status, code, failure, reason, multiplier, score, weight = 1, excerpt } = pass;
@@ -124,6 +135,7 @@ export class WarningCounts {
     else {
       record.failed++;
       record.firstFailure ??= reason;
+      if (code === "own-fault") record.charged++;
     }
     if (status !== "done" || (score ?? multiplier) !== Number(weight < 0)) return;
     record.worst++;
@@ -140,6 +152,10 @@ export class WarningCounts {
     if (done === 0 && failed > 0) {
       const message = `The pass "${name}" failed on every rollout that it was given. The first time: ${record.firstFailure}`;
       return { code: "always-fails", message };
+    }
+    if (record.charged >= LEAST_ROLLOUTS && record.charged > SYMPTOM_SHARE * rollouts) {
+      const message = `The pass "${name}" keeps failing on many responses, and counts at its worst for them. If the fault is its own, mend it, or set its onError to "unscored". The first time: ${record.firstFailure}`;
+      return { code: "often-fails", message };
     }
     if (
       done === 0 &&

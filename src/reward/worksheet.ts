@@ -56,10 +56,9 @@ export class Worksheet {
       this.passes[name] = this.failure === undefined ? notNeeded() : skipped("nothing was generated");
     if (this.failure !== undefined) return;
 
-    if (plan.keepsLaws) {
-      this.unfinished = this.#unfinished();
-      for (const symptom of symptomsOf(subject)) this.warn(symptom);
-    }
+    if (subject.cutOff && plan.settings.cutOff !== "score") this.unfinished = "cut-off";
+    else if (plan.keepsLaws && this.#isEmpty()) this.unfinished = "empty";
+    if (plan.keepsLaws) for (const symptom of symptomsOf(subject)) this.warn(symptom);
     const { readWarnings } = rollout as { readWarnings?: unknown };
     if (readWarnings)
       for (const warning of warningsSchema.safeParse(readWarnings).data ?? []) this.warn(warning);
@@ -76,17 +75,13 @@ export class Worksheet {
     }
   }
 
-  #unfinished(): RolloutScore["unfinished"] {
-    const { cutOff, turns } = this.subject;
-    if (cutOff && this.#plan.settings.cutOff !== "score") return "cut-off";
-    const { answer } = this.#bareSubject();
+  #isEmpty(): boolean {
+    const { answer, turns } = this.#bareSubject();
     // Nearly every answer opens with a plain letter or digit, and then needs no parse.
-    if (
-      /^\s{0,8}[A-Za-z\d]/.test(answer) ||
-      turns.findLast(({ role }) => role === "assistant")?.toolCalls.length
-    )
-      return undefined;
-    return readText(answer).isEmpty() ? "empty" : undefined;
+    if (/^\s{0,8}[A-Za-z\d]/.test(answer)) return false;
+    return (
+      !turns.findLast(({ role }) => role === "assistant")?.toolCalls.length && readText(answer).isEmpty()
+    );
   }
 
   #bareSubject(): Subject {

@@ -133,6 +133,17 @@ describe("a type of your own", () => {
     ]);
   });
 
+  it("is loud about a number over 1, and keeps its texts out of describe()", async () => {
+    const counts = defineCheck({
+      type: "counts",
+      options: { token: z.string() },
+      score: ({ answer }) => answer.length,
+    });
+    const rubric = using(counts, { token: "sk-secret" });
+    await expect(rubric.score(rows(["a", "abc"]))).rejects.toThrow(/It gave 3.*scale/);
+    expect(JSON.stringify(rubric.describe())).not.toContain("secret");
+  });
+
   it("may score a whole group", async () => {
     const longest = defineCheck({
       type: "longest",
@@ -155,6 +166,19 @@ describe("a function with a cache", () => {
   });
 });
 
+describe("a cache", () => {
+  it("is not stale for a function that reads the step", async () => {
+    const rubric = only([{ name: "own", cache: true, score: ({ info }) => info.step < 100 }]);
+    const rewardsAt = async (step) => (await rubric.score(rows(["a"]), { step })).rewards;
+    expect([await rewardsAt(1), await rewardsAt(500)]).toEqual([[1], [0]]);
+  });
+
+  it("is refused where the score depends on a judge", () => {
+    const check = { name: "good", type: "question", rubric: "Is it good?", cache: true };
+    expect(() => only([check], { judge: scriptedJudge() })).toThrow(/cache: .*Give the judge a cache/);
+  });
+});
+
 describe("the preset's types, alone", () => {
   const scoresOf = async (check, completions, more = {}) =>
     (await only([{ name: "it", ...check }]).score(rows(completions, more))).rewards;
@@ -174,6 +198,7 @@ describe("the preset's types, alone", () => {
       ),
     ).toEqual([0.5, 1, 1, 0.75, 0]);
     expect(await scoresOf({ type: "length", unit: "characters", max: 3 }, ["a😀b", "abcd"])).toEqual([1, 0]);
+    expect(await scoresOf(band, [`${words(5)}</think>Yes.`, `${words(8)} <|im_end|>`])).toEqual([0.25, 1]);
     expect(await scoresOf({ ...band, unit: "tokens" }, ["a"], { completionTokens: 10 })).toEqual([0.5]);
     expect(await scoresOf({ type: "length" }, [words(100), words(430)], { length: "terse" })).toEqual([1, 0]);
   });

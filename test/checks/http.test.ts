@@ -32,7 +32,7 @@ describe("an http check", () => {
     [{ reward: 4 }, { min: 1, max: 5 }, 0.75],
     [{ score: 0 }, "logit", 0.5],
     [{ score: true }, undefined, 1],
-    [{ score: 7 }, "any", 0.5],
+    [{ score: 7 }, { min: 0, max: 14 }, 0.5],
     [{ score: null }, undefined, null],
     [{ score: "1" }, undefined, null],
     ["NaN", undefined, null],

@@ -1,7 +1,9 @@
 // Small cases in which a worse response could do better, each with its right result.
-import { createRubric, ModelError, missing } from "rollgrade";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createRubric, ModelError, missing, skipped } from "rollgrade";
 import { scriptedJudge } from "rollgrade/testing";
 import { describe, expect, it } from "vitest";
+import { createRandom } from "../../src/random.js";
 import { mockServer, only, rows } from "../checks/support.js";
 import { words } from "../support/rollouts.js";
 
@@ -134,6 +136,83 @@ describe("garbage", () => {
   });
 });
 
+describe("a function's service", () => {
+  const texts = Array.from({ length: 48 }, (_, at) => `Reply ${at}`);
+  const charged = async (rubric, batch = rows(texts)) =>
+    (await rubric.score(batch)).results.filter(({ status, failure }) => status === "scored" && failure);
+
+  it("that goes down is charged to nobody, though a short cut in the function still passes", async () => {
+    let isDown = false;
+    const score = async ({ answer }) =>
+      answer === "none" ? 0.1 : isDown ? Promise.reject(new Error("Gone.")) : 1;
+    const rubric = only([{ name: "own", score }]);
+    await rubric.score(rows(["first"]));
+    isDown = true;
+    expect(await charged(rubric, rows([...texts, "none"]))).toEqual([]);
+  });
+
+  it("that was never up is charged to nobody, where its error says so", async () => {
+    const refused = Object.assign(new Error("connect"), { code: "ECONNREFUSED" });
+    const score = async ({ answer }) =>
+      answer === "none" ? 0.1 : Promise.reject(new TypeError("fetch failed", { cause: refused }));
+    expect(await charged(only([{ name: "own", score }]), rows([...texts, "none"]))).toEqual([]);
+  });
+
+  it("that takes few calls at once, or fails at random, is charged to nobody", async () => {
+    let running = 0;
+    const busy = async () => {
+      if (running >= 4) throw new Error("Too many.");
+      running++;
+      await sleep(3);
+      return running-- > 0;
+    };
+    const random = createRandom(22);
+    const flaky = async () => random() > 0.3 || Promise.reject(new Error("By chance."));
+    for (const score of [busy, flaky]) expect(await charged(only([{ name: "own", score }]))).toEqual([]);
+  });
+
+  it("that comes up only for a later sibling is not charged to the first", async () => {
+    let isUp = false;
+    const rubric = only([{ name: "own", score: async () => isUp || Promise.reject(new Error("Starting.")) }]);
+    const [first, second] = rows(["a", "b"]);
+    const early = await rubric.scoreRollout(first);
+    isUp = true;
+    expect(rubric.scoreGroups([early, await rubric.scoreRollout(second)]).rewards).toEqual([null, 1]);
+  });
+
+  it("is named in a warning where many responses are charged for it", async () => {
+    const score = ({ answer }) => (answer.endsWith("1") ? 0.5 : "0.9");
+    expect(codesOf(await only([{ name: "own", score }]).score(rows(texts)))).toEqual(["often-fails"]);
+  });
+});
+
+describe("a response that a function skips", () => {
+  it("gains nothing even when it comes alone", async () => {
+    const check = {
+      name: "own",
+      weight: 1,
+      score: ({ answer }) => (/\d/.test(answer) ? answer === "18" : skipped("no number")),
+    };
+    const rubric = only([check, { name: "plain", type: "format", weight: 1 }]);
+    const rewards = [];
+    for (const row of rows(["18", "17", "dunno"]))
+      rewards.push(...(await rubric.score([row], { groupRules: false })).rewards);
+    expect(rewards).toEqual([1, 0.5, 0.5]);
+  });
+});
+
+describe("a question's onError", () => {
+  it("chooses what its failure is worth", async () => {
+    const lastOf = async (onError) =>
+      (await score([{ ...clear, onError }], ["a", "b", words(900)])).results[2];
+    expect([await lastOf("unscored"), await lastOf(0.5)]).toMatchObject([
+      { status: "unscored", reward: null },
+      { reward: 0.5 },
+    ]);
+    await expect(lastOf("throw")).rejects.toMatchObject({ kind: "pass" });
+  });
+});
+
 describe("a ranking of 64", () => {
   it.each([3, 16])(
     "in parts of %i loses only the member whose verdict is unreadable, though they share it",
@@ -173,6 +252,11 @@ describe("an unfinished response", () => {
       { status: "scored", reward: 0, unfinished: "cut-off" },
       1,
     ]);
+  });
+
+  it("gets 0 under the preset too, once its rule for cut-offs is dropped", async () => {
+    const rubric = createRubric({ judge: scriptedJudge(), drop: ["coherency"] });
+    expect((await rubric.score(rows(["So it must"], { finishReason: "length" }))).rewards).toEqual([0]);
   });
 
   it("does not count against maxUnscoredShare where it is masked", async () => {

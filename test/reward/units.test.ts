@@ -78,7 +78,10 @@ describe("scale: any", () => {
 
   it("does not pass a lone rollout's place off as a reward", async () => {
     const { results } = await only([liked]).score(batch.slice(0, 1), { groupRules: false });
-    expect(results[0]).toMatchObject({ reward: null, reason: expect.stringContaining("combine: sum") });
+    expect(results[0]).toMatchObject({ reward: null, reason: expect.stringContaining("whole groups") });
+    const lone = async (more) =>
+      (await only([liked], { combine: "sum" }).score(withColumns([{ liked: 30 }], more))).rewards[0];
+    expect([await lone({}), await lone({ finishReason: "length" })]).toEqual([30, null]);
   });
 });
 
@@ -120,6 +123,23 @@ describe("gdpo", () => {
     expect(rubric.scoreGroups(results).advantages).toEqual(advantages);
     for (const path of Object.values(WHOLE_GROUPS))
       expect((await path(rubric, batch)).advantages).toEqual(advantages);
+  });
+});
+
+describe("under gdpo", () => {
+  it("a response whose failure has its own reward ranks last", async () => {
+    const checks = [column("a", { weight: 3 }), column("b")];
+    const batch = withColumns([
+      { a: 1, b: 1 },
+      { a: 0, b: 1 },
+      { a: 1, b: "oops" },
+    ]);
+    const { advantages } = await only(checks, {
+      combine: "sum",
+      advantage: "gdpo",
+      ownFaultReward: -5,
+    }).score(batch);
+    expect(advantages[2]).toBe(Math.min(...advantages));
   });
 });
 

@@ -1,10 +1,17 @@
 import { z } from "zod";
-import { LENGTH_BANDS, type LengthBand, lengthMultiplier, type RuleSet } from "../../detect/index.js";
+import {
+  LENGTH_BANDS,
+  type LengthBand,
+  lengthMultiplier,
+  type RuleSet,
+  readText,
+} from "../../detect/index.js";
 import { InputError } from "../../errors.js";
 import { defineCheck, type Example, type Finding, missing, skipped } from "../../reward/check-type.js";
 import type { Subject } from "../../reward/subject.js";
 import { fieldError } from "../../rollout/columns.js";
 import { systemPromptOf } from "../../rollout/rollout.js";
+import { withoutTrailingTokens } from "../../rollout/templates.js";
 import { clip } from "../../text.js";
 import { REFUSAL_EXPECTED, RULE_SETS } from "../rule-sets.js";
 
@@ -76,9 +83,12 @@ export const lengthCheck = defineCheck({
     const value = countOf(subject, unit);
     if (value == null) return missing("completionTokens on the rollout");
     const isSparedMin = unit !== "tokens" && endsInCall(subject);
-    const distance = Math.max(isSparedMin ? 0 : min - value, value - max, 0);
+    // What stands before a stray closer of reasoning earns nothing, but still costs.
+    const earned = subject.strayEnd > 0 ? (countOf(subject, unit, subject.strayEnd) as number) : value;
+    const distance = Math.max(isSparedMin ? 0 : min - earned, value - max, 0);
     if (distance === 0) return { score: 1, value };
-    const reason = `it has ${value} ${unit}, ${value > max ? `over ${max}` : `under ${min}`}`;
+    const reason =
+      value > max ? `it has ${value} ${unit}, over ${max}` : `it has ${earned} ${unit}, under ${min}`;
     return { score: distance < tolerance ? 1 - distance / tolerance : 0, value, reason };
   },
   display: ({ unit }) => (unit === "words" ? { measures: "words" } : {}),
@@ -89,11 +99,12 @@ const endsInCall = ({ transcript }: Subject): boolean => transcript.toolCalls !=
 function countOf(
   { rollout, answer, parsed }: Subject,
   unit: "words" | "characters" | "tokens",
+  from = 0,
 ): number | null | undefined {
   if (unit === "tokens") return rollout.completionTokens;
-  return unit === "words"
-    ? parsed.words()
-    : answer.trim().replace(/[\ud800-\udbff](?=[\udc00-\udfff])/g, "").length;
+  const text = withoutTrailingTokens(answer.slice(from));
+  if (unit === "words") return (text === answer ? parsed : readText(text)).words();
+  return text.trim().replace(/[\ud800-\udbff](?=[\udc00-\udfff])/g, "").length;
 }
 
 /** There is no `requirement` for a prompt that should be refused. */

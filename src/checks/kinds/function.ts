@@ -6,7 +6,7 @@ import { abortable, onAbort } from "../../model/abort.js";
 import { type commonOptions, scaleOrAny } from "../../reward/check.js";
 import { type CheckScore, defineCheck } from "../../reward/check-type.js";
 import { onErrorSchema } from "../../reward/options.js";
-import { CheckFailure } from "../../reward/outcomes.js";
+import { CheckFailure, ThrownAtOnce } from "../../reward/outcomes.js";
 import type { Subject } from "../../reward/subject.js";
 import type { RolloutInfo } from "../../rollout/rollout.js";
 import { callable } from "../../validate.js";
@@ -87,11 +87,16 @@ async function withDeadline(
     controller ??= new AbortController();
     return controller;
   };
-  const given = work({
-    get signal() {
-      return own().signal;
-    },
-  });
+  let given: CheckScore | Promise<CheckScore>;
+  try {
+    given = work({
+      get signal() {
+        return own().signal;
+      },
+    });
+  } catch (cause) {
+    throw new ThrownAtOnce("The function threw.", { cause });
+  }
   if (typeof (given as Partial<Promise<unknown>> | undefined)?.then !== "function") return given;
   const late = `It gave no score within ${timeoutMs} ms. Raise its timeoutMs if it is only slow.`;
   const timer = setTimeout(() => own().abort(new CheckFailure("timeout", late)), timeoutMs);

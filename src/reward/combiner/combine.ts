@@ -5,7 +5,7 @@ import { isFailedGeneration, type RolloutResult, type RolloutScore } from "../re
 import type { GroupStepOptions } from "../rubric.js";
 import { holdRefusalsBack } from "./refusals.js";
 import { fillIn } from "./stand-ins.js";
-import { appraise, type Combining, type Standing, setReward } from "./standing.js";
+import { appraise, type Combining, firstCheck, isAtFloor, type Standing, setReward } from "./standing.js";
 
 /** Finishes a group whose own faults have been charged, and whose rules have been applied. */
 export function combine(results: readonly RolloutResult[], plan: Combining, options: GroupStepOptions): void {
@@ -14,7 +14,7 @@ export function combine(results: readonly RolloutResult[], plan: Combining, opti
   const standings = appraise(members, plan, options);
   if (plan.keepsLaws) holdRefusalsBack(standings, plan);
   for (const member of members) {
-    if (member.status !== "scored" || !member.failure) continue;
+    if (member.status !== "scored" || !member.failure || isAtFloor(member, plan)) continue;
     if (ownFaultReward !== undefined) setReward(member, { reward: ownFaultReward });
     else if ((options.onUnscored ?? onUnscored) === "classic") {
       member.status = "unscored";
@@ -23,12 +23,20 @@ export function combine(results: readonly RolloutResult[], plan: Combining, opti
   }
 
   const scored = members.filter(({ status }) => status === "scored");
-  const mean = scored.length > 0 && scored.length < results.length ? meanTotal(scored) : undefined;
-  if (mean && plan.keepsLaws) for (const standing of standings) giveBound(standing, mean.reward);
+  const isWhole = scored.length === results.length;
+  const siblingsMean = isWhole ? undefined : meanTotal(scored);
+  if (siblingsMean && plan.keepsLaws)
+    for (const standing of standings) giveBound(standing, siblingsMean.reward);
+  // With the bounds in it, so that a trainer too finds an advantage of 0 for whoever is given it.
+  const mean = siblingsMean && meanTotal(members.filter(({ reward }) => reward !== null));
 
   const advantages =
     advantage === "gdpo" && plan.terms.length > 0
-      ? decoupledAdvantages(standings.map(partsOf), plan.terms, plan.settings)
+      ? decoupledAdvantages(
+          standings.map((standing) => partsOf(standing, plan)),
+          plan.terms,
+          plan.settings,
+        )
       : computeAdvantages(
           members.map(({ reward }) => reward),
           plan.settings,
@@ -46,12 +54,17 @@ function giveBound({ member, least, most }: Standing, mean: number): void {
   else if (least.reward > mean + rounding) setReward(member, least);
 }
 
-function meanTotal(scored: readonly RolloutScore[]): Total {
+function meanTotal(scored: readonly RolloutScore[]): Total | undefined {
+  if (scored.length === 0) return undefined;
   const names = new Set(scored.flatMap(({ parts = {} }) => Object.keys(parts)));
   const parts = [...names].map((name) => [name, meanOf(scored.map(({ parts }) => parts?.[name] ?? 0))]);
   const reward = meanOf(scored.map((member) => member.reward as number));
   return { reward, ...(names.size > 0 && { parts: Object.fromEntries(parts) }) };
 }
 
-const partsOf = ({ member, least }: Standing): Total["parts"] =>
-  member.reward === null ? undefined : (member.parts ?? least?.parts);
+/** A reward that was set from outside, or a refusal's, has no parts that could be compared, and takes the least in each. */
+function partsOf({ member, floor }: Standing, plan: Combining): Total["parts"] {
+  if (member.reward === null) return undefined;
+  const refuses = firstCheck(member, plan.checks, ({ code }) => code === "refuses");
+  return member.parts && !refuses ? member.parts : floor?.().parts;
+}

@@ -10,7 +10,7 @@ export function chargeOwnFaults(members: readonly RolloutScore[], checks: readon
     if (check.weight === 0) continue;
     for (const { passes } of members) {
       const pass = passes[check.name] as PassResult;
-      if (pass.status !== "done" && isOwnFault(check, pass, members))
+      if (pass.status !== "done" && isOwnFault(check, pass, members, checks))
         passes[check.name] = atItsWorst(check, pass);
     }
   }
@@ -33,15 +33,17 @@ function atItsWorst(check: Check, pass: PassResult): PassResult {
 export function isOwnFault(
   { name }: Check,
   { status, code, failure }: PassResult,
-  group: readonly RolloutScore[],
+  group: readonly RolloutScore[] = [],
+  checks: readonly Check[] = [],
 ): boolean {
-  const passed = ({ passes }: RolloutScore): boolean => passes[name]?.status === "done";
-  if (code === "opted-out" || code === "keeps-failing") return group.some(passed);
-  if (status !== "failed") return false;
+  if (code === "own-fault") return true;
+  if (code === "opted-out" || code === "keeps-failing")
+    return group.some(({ passes }) => passes[name]?.status === "done");
+  if (status !== "failed" || code === "excused") return false;
+  if (failure !== "content-filter") return failure === "context-overflow";
   // A filter that lets no sibling through may be objecting to the prompt.
-  if (failure === "content-filter")
-    return group.some(({ passes }) =>
-      Object.values(passes).some((each) => each.asked ?? each.criteria?.[0]?.asked),
-    );
-  return code === "own-fault" || failure === "context-overflow";
+  const wasJudged = (pass?: PassResult): unknown => pass?.asked ?? pass?.criteria?.[0]?.asked;
+  return group.some(({ passes }) =>
+    checks.some((check) => check.weight !== 0 && wasJudged(passes[check.name])),
+  );
 }

@@ -1,6 +1,6 @@
 // Refusing never beats answering.
 import type { Check } from "../check.js";
-import { isUnknown, type Total, totalOf } from "../formula.js";
+import { isUnknown, type Total } from "../formula.js";
 import { amended } from "../outcomes.js";
 import type { PassResult, RolloutScore } from "../results.js";
 import { type Combining, firstCheck, type Standing, setReward } from "./standing.js";
@@ -19,7 +19,7 @@ export function holdRefusalsBack(standings: readonly Standing[], plan: Combining
     const name = refusalIn(standing)?.name;
     if (name === undefined || !least || !most || most.reward <= cap) continue;
     const pass = member.passes[name] as PassResult;
-    const floor = totalOf(plan, member.passes, "floor");
+    const floor = standing.floor?.() as Total;
     if (least.reward > cap) standing.least = between(floor, least, cap);
     if (isUnknown(pass)) continue;
     standing.most = between(floor, most, cap);

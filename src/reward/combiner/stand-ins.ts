@@ -54,7 +54,7 @@ function rankLastIfOwnFault(
   keepsReward: boolean,
 ): void {
   const isTooMuch = (pass: PassResult, check: Check): boolean =>
-    !pass.code && isOwnFault(check, pass, scored);
+    !pass.code && isOwnFault(check, pass, scored, plan.checks);
   if (!firstCheck(member, plan.checks, isTooMuch)) return;
   const [lowest] = scored.toSorted((a, b) => (a.reward as number) - (b.reward as number));
   const reward = plan.settings.ownFaultReward;

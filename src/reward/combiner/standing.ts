@@ -20,6 +20,8 @@ export interface Standing {
   member: RolloutScore;
   least?: Total;
   most?: Total;
+  /** The least that any response to its example could get. */
+  floor?(): Total;
 }
 
 const UNFINISHED = { empty: "the response is empty", "cut-off": "the response was cut off" };
@@ -37,7 +39,7 @@ export function appraise(
   const group = {
     spreads,
     isFinal: final !== undefined,
-    isAlone: final?.groupRules === false && members.length === 1,
+    isAlone: final !== undefined && members.length === 1,
   };
   return members.map((member) => standingOf(member, plan, group));
 }
@@ -45,7 +47,7 @@ export function appraise(
 interface GroupFacts {
   spreads: Spreads | undefined;
   isFinal: boolean;
-  /** Its siblings are unknown. */
+  /** It has no siblings, or they are unknown. */
   isAlone: boolean;
 }
 
@@ -86,13 +88,20 @@ function standingOf(member: RolloutScore, plan: Combining, group: GroupFacts): S
     setOutcome(member, "unscored", undefined, bar);
     return { member };
   }
-  if (unknown && (least.reward !== most.reward || (!plan.keepsLaws && most.reward !== 0))) {
+  // The bounds also meet where an unbounded check's siblings all have one value, which says nothing of this one.
+  const isOpen = (): boolean =>
+    least.reward !== most.reward ||
+    (plan.keepsLaws
+      ? !isAtFloor(member, plan) &&
+        Boolean(firstCheck(member, plan.checks, (pass, { scale }) => scale === "any" && isUnknown(pass)))
+      : most.reward !== 0);
+  if (unknown && isOpen()) {
     const hasFailed = ({ name }: Check): boolean =>
       passes[name]?.status === "failed" && passes[name].multiplier === null;
     const failed = plan.checks.filter(hasFailed);
     // The response's own fault is told first, and that of a check which only records last.
     const cause =
-      firstCheck(member, failed, (pass, check) => isOwnFault(check, pass, [])) ??
+      firstCheck(member, failed, (pass, check) => isOwnFault(check, pass)) ??
       firstCheck(member, failed, () => true);
     setOutcome(member, "unscored", undefined, causeIn(member, cause ?? failed[0] ?? unknown));
   } else {
@@ -100,7 +109,7 @@ function standingOf(member: RolloutScore, plan: Combining, group: GroupFacts): S
     const [failure, reason] = charged ? causeIn(member, charged) : [];
     setOutcome(member, "scored", least, [failure, unfinished ? UNFINISHED[unfinished] : reason]);
   }
-  return { member, least, most };
+  return { member, least, most, floor: () => totalOf(plan, passes, "floor", group.spreads) };
 }
 
 /** Why not even a bound can be put on the rollout's reward, if so. */
@@ -125,12 +134,24 @@ function whyNoNumber(
     if (scale !== "any" || weight === 0 || status === "skipped") continue;
     // In a sum, its worst is its group's lowest, and here there is none.
     if (isSum && !spreads?.has(name)) return causeIn(member, check);
-    const cure = "Send whole groups, or give it a weight under combine: sum.";
-    if (isAlone && !(isSum && weight))
-      return ["error", `${name}: a number with no bounds has no place without siblings. ${cure}`];
+    // Alone, its own value would pass for the lowest, and a factor or a cut-off would cost nothing.
+    const isLessened = (pass: PassResult, other: Check): boolean =>
+      other.weight === undefined && pass.multiplier !== 1;
+    if (isAlone && (!(isSum && weight) || member.unfinished || firstCheck(member, plan.checks, isLessened))) {
+      const cure = "Send whole groups, or give the check a scale of { min, max }.";
+      return [
+        "error",
+        `${name}: a number with no bounds has no lowest and no place without siblings. ${cure}`,
+      ];
+    }
   }
   return undefined;
 }
+
+/** Whether it has the least reward there is, whatever has failed. */
+export const isAtFloor = (member: RolloutScore, { checks }: Combining): boolean =>
+  member.unfinished !== undefined ||
+  firstCheck(member, checks, ({ status, multiplier }) => status === "done" && multiplier === 0) !== undefined;
 
 /** Checks of weight 0 are passed over. */
 export function firstCheck(
