@@ -34,9 +34,9 @@ const DECLARED = {
   classify: async () => 1,
 };
 
-/** The files that they read. */
+/** The files that they read. The reward is the README's. */
 const FILES = {
-  "reward.yaml": "preset: none\nchecks: [{ name: right, type: answer }]",
+  "reward.yaml": examplesIn(ROOT, "yaml")[0].code,
   "prompts.jsonl": Array.from({ length: 40 }, (_, n) => `{"prompt":"What follows ${n}?"}`).join("\n"),
   "cases.jsonl": JSON.stringify({ prompt: "7 + 5?", reference: "12", chosen: "12", rejected: "13" }),
 };
