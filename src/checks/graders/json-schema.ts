@@ -6,8 +6,15 @@ import { fieldError } from "../../rollout/columns.js";
 import { clip } from "../../text.js";
 import { Pattern } from "./pattern.js";
 
-/** Says how a value first departs from a schema, if it does. It may be slow: set a time limit. */
-export type SchemaCheck = (value: unknown) => string | undefined;
+export interface SchemaCheck {
+  /** Says how a value first departs from the schema, if it does. */
+  faultIn(value: unknown): string | undefined;
+  /** The most work for each character of a value. It is infinite where a hostile value can make it grow. */
+  cost: number;
+}
+
+/** Unions that refer to themselves, patterns, formats and `uniqueItems` can all be slow. */
+const UNBOUNDED = /"(?:\$ref|\$dynamicRef|\$recursiveRef|pattern|patternProperties|format|uniqueItems)":/;
 
 const DRAFTS = {
   "2020-12": "ajv/dist/2020.js",
@@ -80,7 +87,11 @@ function compileAs(draft: Draft, schema: AnySchema): SchemaCheck {
   }
   // A fresh instance, because the schemas of two examples may have the same `$id`.
   const validate = createAjv(draft).compile(schema);
-  return (value) => (validate(value) ? undefined : faultOf(validate.errors, "the value"));
+  const source = JSON.stringify(schema);
+  return {
+    faultIn: (value) => (validate(value) ? undefined : faultOf(validate.errors, "the value")),
+    cost: UNBOUNDED.test(source) ? Number.POSITIVE_INFINITY : source.length,
+  };
 }
 
 function faultOf(errors: ErrorObject[] | null | undefined, whole: string): string {

@@ -29,6 +29,8 @@ const options = {
 type FenceRule = z.output<typeof options.fence>;
 
 const CACHED_SCHEMAS = 500;
+/** Less work than this needs no time limit, which starts a thread and costs more than most checking. */
+const SURELY_QUICK = 10_000_000;
 
 /** The part of the answer that should be JSON, or why there is none. */
 function jsonTextOf({ text, blocks }: ParsedText, rule: FenceRule): string | { reason: string } {
@@ -62,11 +64,11 @@ function gradeText(text: string, fits: SchemaCheck | undefined): Finding {
   if (nestsDeeper(value, MAX_NESTING)) {
     return { score: 0, reason: `the JSON is nested over the limit of ${MAX_NESTING} levels` };
   }
-  // Unions that refer to themselves, `uniqueItems` and formats can all be slow on a hostile value.
-  return withinTimeLimit(() => {
-    const fault = fits(value);
+  const grade = (): Finding => {
+    const fault = fits.faultIn(value);
     return fault ? { score: 0, reason: `the JSON does not fit the schema: ${fault}` } : { score: 1 };
-  });
+  };
+  return fits.cost * text.length < SURELY_QUICK ? grade() : withinTimeLimit(grade);
 }
 
 export const jsonCheck = defineCheck({

@@ -87,6 +87,25 @@ function spellingsOf(source: string, words: WordSet): Spelling[] {
   });
 }
 
+/** Backtracking is linear too in a pattern that has no repeat and at most this many ways through. */
+const FEW_PATHS = 64;
+
+/** No fewer than the ways in which a pattern can be tried at one place. */
+function pathsIn(spellings: readonly Spelling[]): number {
+  const branches = [1];
+  let [paths, inClass, previous] = [1, false, ""];
+  for (const [token] of spellings) {
+    if (inClass || token === "[") inClass = token !== "]";
+    else if (/^[*+{]/.test(token)) return Number.POSITIVE_INFINITY;
+    else if (token === "(" || /^\(\?<\w/.test(token)) branches.push(1);
+    else if (token === "|") branches.push((branches.pop() ?? 1) + 1);
+    else if (token === ")") paths *= branches.pop() ?? 1;
+    else if (token === "?" && previous !== "(") paths *= 2;
+    previous = token;
+  }
+  return paths * (branches.pop() ?? 1);
+}
+
 function compileLinear(spellings: readonly Spelling[], flags: string): RE2JS | undefined {
   if (spellings.some(([, linear]) => linear === undefined)) return undefined;
   const source = spellings.map(([, linear]) => linear).join("");
@@ -108,6 +127,7 @@ function compileLinear(spellings: readonly Spelling[], flags: string): RE2JS | u
 export class Pattern {
   readonly #native: RegExp;
   readonly #linear: RE2JS | undefined;
+  readonly #isSimple: boolean;
   readonly #hasBoundary: boolean;
   readonly #readsLines: boolean;
 
@@ -122,26 +142,31 @@ export class Pattern {
       // The engine's message quotes the translation, which the user never wrote.
       throw new SyntaxError((cause as Error).message.split(": ").at(-1)?.toLowerCase(), { cause });
     }
+    this.#isSimple = pathsIn(spellings) <= FEW_PATHS;
     this.#linear = compileLinear(spellings, modes);
     const has = (...tokens: string[]) => spellings.some(([, linear = ""]) => tokens.includes(linear));
     this.#hasBoundary = words === "unicode" && has("\\b", "\\B");
     this.#readsLines = (!modes.includes("s") && has(".")) || (modes.includes("m") && has("^", "$"));
   }
 
-  /** RE2's word boundaries know only ASCII, and its lines end only at `\n`. */
   isLinearOn(text: string): boolean {
+    return this.#isSimple || this.#suitsRe2(text);
+  }
+
+  /** RE2's word boundaries know only ASCII, and its lines end only at `\n`. */
+  #suitsRe2(text: string): boolean {
     if (!this.#linear || (this.#readsLines && RARE_LINE_END.test(text))) return false;
     return !(this.#hasBoundary && WIDE_WORD_CHARACTER.test(text));
   }
 
   test(text: string): boolean {
-    return this.#linear && this.isLinearOn(text) ? this.#linear.test(text) : text.search(this.#native) >= 0;
+    return this.#linear && this.#suitsRe2(text) ? this.#linear.test(text) : text.search(this.#native) >= 0;
   }
 
   /** The first matches. Each may cost a pass over the whole text, so there is a limit. */
   find(text: string, most: number): [start: number, end: number][] {
     const found: [number, number][] = [];
-    if (this.#linear && this.isLinearOn(text)) {
+    if (this.#linear && this.#suitsRe2(text)) {
       const matcher = this.#linear.matcher(text);
       while (found.length < most && matcher.find()) found.push([matcher.start(), matcher.end()]);
       return found;
