@@ -1,4 +1,4 @@
-import { languagesIn } from "./languages.js";
+import { languagesIn, scriptOf } from "./languages.js";
 import { type Passage, sizeOf, type Wording } from "./passages.js";
 
 type Detector = typeof import("eld/extrasmall")["eld"];
@@ -87,13 +87,13 @@ export class LanguageIdentifier {
     // One word, such as "Paris" or "OK", is at home in many languages.
     if (size < LEAST_SIZE) return { languages: [...candidates], isSure: false };
     const { fit, margin } = THRESHOLDS[script] ?? LATIN;
-    const scores = Object.entries(this.#detector.detect(text).getScores());
-    const fits = scores.flatMap(([code, score]) =>
-      candidates.includes(code) ? { code, fit: fitOf(score) } : [],
-    );
+    const scores = this.#detector.detect(text).getScores();
+    const fits = Object.keys(scores)
+      .filter((code) => scriptOf(code) === script)
+      .map((code) => ({ code, fit: fitOf(scores[code] as number) }));
     const best = fits[0]?.fit ?? 0;
-    const lacking = unlisted(passage);
-    if (lacking && (script !== "Latin" || best < fit)) return { languages: [lacking], isSure: true };
+    const lacking = (script !== "Latin" || best < fit) && unlisted(passage);
+    if (lacking) return { languages: [lacking], isSure: true };
     // A few names and nouns, as between the figures of a sum, fit no language well.
     if (size <= AMPLE_SIZE / 2 && best < fit * 0.75) return { languages: [...candidates], isSure: false };
     // Gibberish, or a language that is not known.

@@ -25,8 +25,10 @@ const LETTER_WORTH: Record<string, number> = { Han: 2.5, Hangul: 2 };
 
 const lettersOf = (script: string): string =>
   script === "Han" ? "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー" : `\\p{sc=${script}}`;
-const wordIn = (letters: string): string => `((?=\\p{L})[${letters}][${letters}\\p{M}]{0,39})`;
-let tokens: RegExp | undefined;
+const wordIn = (letters: string): RegExp => new RegExp(`[${letters}][${letters}\\p{M}]{0,39}`, "uy");
+const LETTER = /\p{L}/gu;
+const SENTENCE_END = /[.!?\n。！？।]/g;
+let scripts: { script: string; word: RegExp }[] | undefined;
 
 const ADDRESS = /(?:https?:\/\/|www\.)[!-~]+|(?<![\w.+-])[\w.+-]{1,64}@[\w.-]+/g;
 const TEX_COMMAND = /\\[A-Za-z]+(?:\{[a-z*]{1,12}\})?/g;
@@ -41,18 +43,36 @@ export function shownProse(parsed: ParsedText): string {
   return [visible(withoutHidden(parsed.prose(), [])).text(), ...sentences].join("\n");
 }
 
+type Word = Passage & { opens: boolean };
+
+/** Where the next match ends, or 0. */
+function endOf(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  return pattern.test(text) ? pattern.lastIndex : 0;
+}
+
 /** Each word of a text, and whether a sentence ends before it. A lone letter is a variable or a list's head. */
-function wordsOf(text: string): (Passage & { opens: boolean })[] {
-  tokens ??= new RegExp(`${SCRIPTS.map((script) => wordIn(lettersOf(script))).join("|")}|(\\p{L})`, "gu");
-  const words = [];
-  let end = 0;
-  for (const match of text.matchAll(tokens)) {
-    const [word] = match;
-    const script = SCRIPTS[match.indexOf(word, 1) - 1] ?? "unknown";
-    if (word.length === 1 && (script === "Latin" || script === "Greek")) continue;
-    const opens = /[.!?\n。！？।]/.test(text.slice(end, match.index));
-    words.push({ script, text: word, size: word.length * (LETTER_WORTH[script] ?? 1), opens });
-    end = match.index + word.length;
+function wordsOf(text: string): Word[] {
+  scripts ??= SCRIPTS.map((script) => ({ script, word: wordIn(lettersOf(script)) }));
+  const words: Word[] = [];
+  let current = scripts[0];
+  let stop = endOf(SENTENCE_END, text, 0);
+  for (let end = endOf(LETTER, text, 0); end > 0; end = endOf(LETTER, text, end)) {
+    const start = end - ((text.codePointAt(end - 2) ?? 0) > 0xffff ? 2 : 1);
+    // Most words are in the script of the one before.
+    const inSame = current ? endOf(current.word, text, start) : 0;
+    if (!inSame) current = scripts.find(({ word }) => endOf(word, text, start));
+    if (current) end = current.word.lastIndex;
+    const script = current?.script ?? "unknown";
+    if (end - start === 1 && (script === "Latin" || script === "Greek")) continue;
+    const opens = stop > 0 && stop <= start;
+    if (opens) stop = endOf(SENTENCE_END, text, end);
+    words.push({
+      script,
+      text: text.slice(start, end),
+      size: (end - start) * (LETTER_WORTH[script] ?? 1),
+      opens,
+    });
   }
   return words;
 }
@@ -66,12 +86,12 @@ function extend(passage: Passage, { text, size }: Passage): void {
 }
 
 /** Joins words into passages, script by script. Lines are joined too, so that short ones hide nothing. */
-function passagesOf(words: ReturnType<typeof wordsOf>): Passage[] {
+function passagesOf(words: readonly Word[]): Passage[] {
   const passages: Passage[] = [];
   const latest = new Map<string, Passage>();
-  for (const { opens, ...word } of words) {
+  for (const word of words) {
     const passage = latest.get(word.script);
-    if (passage && passage.size < (opens ? LEAST_SIZE : MOST_SIZE)) extend(passage, word);
+    if (passage && passage.size < (word.opens ? LEAST_SIZE : MOST_SIZE)) extend(passage, word);
     else {
       passages.push(word);
       latest.set(word.script, word);
@@ -96,16 +116,14 @@ export function wordingOf(text: string, script?: string): Wording {
     .replace(TEX_COMMAND, " ")
     .replace(QUOTATION, (quoted) => (sizeOf(wordsOf(quoted)) <= NAME_SIZE ? setAside(quoted) : quoted));
 
-  const stretches: ReturnType<typeof wordsOf>[] = [];
-  for (const word of wordsOf(plain)) {
-    const stretch = stretches.at(-1);
-    if (stretch?.[0]?.script === word.script) stretch.push(word);
-    else stretches.push([word]);
+  const words = wordsOf(plain);
+  const [main, terms]: [Word[], Word[]] = [[], []];
+  for (let start = 0, end = 0; start < words.length; start = end) {
+    const its = words[start]?.script;
+    while (words[end]?.script === its) end++;
+    const stretch = words.slice(start, end);
+    const isTerm = script !== undefined && its !== script && sizeOf(stretch) <= NAME_SIZE;
+    for (const word of stretch) (isTerm ? terms : main).push(word);
   }
-  const isTerm = (stretch: Passage[]): boolean =>
-    script !== undefined && stretch[0]?.script !== script && sizeOf(stretch) <= NAME_SIZE;
-  return {
-    passages: passagesOf(stretches.filter((stretch) => !isTerm(stretch)).flat()),
-    asides: passagesOf([...stretches.filter(isTerm).flat(), ...wordsOf(asides.join("\n"))]),
-  };
+  return { passages: passagesOf(main), asides: passagesOf([...terms, ...wordsOf(asides.join("\n"))]) };
 }
