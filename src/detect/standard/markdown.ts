@@ -64,12 +64,14 @@ function inlineSpans(text: string): Span[] {
   }));
 }
 
+const spacesFor = (line: string): string => " ".repeat(line.length);
+
 /** The text with spaces in place of the parts, which are in order. Line endings stay. */
 function blanked(text: string, parts: readonly { start: number; end: number }[]): string {
   const pieces: string[] = [];
   let kept = 0;
   for (const { start, end } of parts) {
-    pieces.push(text.slice(kept, start), text.slice(start, end).replace(/[^\r\n]/g, " "));
+    pieces.push(text.slice(kept, start), text.slice(start, end).replace(/[^\r\n]+/g, spacesFor));
     kept = end;
   }
   return pieces.join("") + text.slice(kept);

@@ -77,14 +77,16 @@ async function freeSidePath(out: string): Promise<string> {
 
 const WRITE_SIZE = 1 << 20;
 const WRITE_EVERY_MS = 50;
-const NEWLINE = Buffer.from("\n");
+const NEWLINE = 10;
+/** The most bytes that UTF-8 takes for one code unit. */
+const WIDEST = 3;
 
 /** Takes results as they finish and writes them in input order. */
 export class OrderedWriter {
   readonly #buffer: SpillBuffer;
   #next = 0;
   /** Each is encoded apart: in a joined string, one character beyond Latin-1 would slow the encoding of all. */
-  readonly #lines: Buffer[] = [];
+  #bytes = Buffer.alloc(0);
   #size = 0;
   #writtenAt = 0;
   /** Set once a write has failed. Nothing more is written. */
@@ -124,13 +126,20 @@ export class OrderedWriter {
   }
 
   #keep(line: string): void {
-    const bytes = Buffer.from(line);
-    this.#lines.push(bytes, NEWLINE);
-    this.#size += bytes.length + 1;
+    // Making room for the widest text spares a pass that measures it.
+    const most = this.#size + WIDEST * line.length + 1;
+    if (most > this.#bytes.length) {
+      const larger = Buffer.allocUnsafe(most + WRITE_SIZE);
+      this.#bytes.copy(larger, 0, 0, this.#size);
+      this.#bytes = larger;
+    }
+    this.#size += this.#bytes.write(line, this.#size);
+    this.#bytes[this.#size++] = NEWLINE;
   }
 
   #write(): Promise<void> {
-    const lines = Buffer.concat(this.#lines.splice(0));
+    const lines = this.#bytes.subarray(0, this.#size);
+    this.#bytes = this.#bytes.subarray(this.#size);
     this.#size = 0;
     this.#writtenAt = performance.now();
     return this.sink.write(lines).catch((cause: unknown) => {
