@@ -104,6 +104,19 @@ class _Server(socketserver.ThreadingTCPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     server: _Server
+    # A connection and a thread for each rollout would cost more than most functions.
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    wbufsize = -1
+
+    def handle(self) -> None:
+        # The caller has hung up if its request was cancelled.
+        with suppress(ConnectionError):
+            super().handle()
+
+    def finish(self) -> None:
+        with suppress(ConnectionError):
+            super().finish()
 
     def do_POST(self) -> None:
         given = self.headers.get("Authorization", "").encode()
@@ -115,14 +128,12 @@ class _Handler(BaseHTTPRequestHandler):
         restore_values(subject.setdefault("info", {}))
         outcome = self.server.functions[self.path].call(subject)
         body = json.dumps(outcome.reply or {"error": {"message": outcome.error}}).encode()
-        # The caller has hung up if its request was cancelled.
-        with suppress(ConnectionError):
-            # 422 is not tried again, and does not stop the batch.
-            self.send_response(200 if outcome.reply else 422)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
+        # 422 is not tried again, and does not stop the batch.
+        self.send_response_only(200 if outcome.reply else 422)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
 
     def log_message(self, *_: Any) -> None:
         pass
