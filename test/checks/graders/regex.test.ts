@@ -75,6 +75,11 @@ describe("the regex check", () => {
     expect(grade).toEqual({ status: "failed", failure: "context-overflow", reason: expect.any(String) });
   });
 
+  it("keeps the time limit for a pattern that has no repeat, but many ways through", async () => {
+    const pattern = `(?=a)${"(?:a|[ab])".repeat(40)}!`;
+    expect(await setUp(regexCheck, { pattern })("a".repeat(99))).toMatchObject({ status: "failed" });
+  });
+
   it("finds the same matches as JavaScript, whichever engine runs", () => {
     const atom = fc.constantFrom(..."a B é 😀 . \\s \\S \\d \\w [^a] [\\s1] (a|B) (?:aB|a)".split(" "));
     const piece = fc.oneof(

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { afterTool, checking } from "./rules.js";
 
@@ -20,6 +21,20 @@ describe("the repetition check", () => {
       score: 3 / 7,
       reason: '4 of its 7 runs of 2 words are repeats; "so it" comes 3 times',
     });
+  });
+
+  it("gives the share of distinct runs for any words and any n", async () => {
+    const words = fc.array(fc.constantFrom("a", "b", "c", "ab"), {
+      minLength: 6,
+      maxLength: 300,
+      size: "max",
+    });
+    const agrees = fc.asyncProperty(words, fc.integer({ min: 1, max: 6 }), async (all, n) => {
+      const runs = all.slice(n - 1).map((_, at) => all.slice(at, at + n).join(" "));
+      const { score } = await checking("repetition", { n })(all.join(" "));
+      expect(score).toBe(new Set(runs).size / runs.length);
+    });
+    await fc.assert(agrees, { seed: 1, numRuns: 50 });
   });
 
   it("reads the reasoning only in the completion", async () => {
