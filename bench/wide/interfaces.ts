@@ -34,7 +34,8 @@ const batchOf = ({ front, rows }: Job): number => (front ? 1024 : rows.length);
 export async function bundle(): Promise<void> {
   await bundleCli();
   await build({
-    entryPoints: [here("node-side.ts")],
+    entryPoints: [here("node-side.ts"), here("../../src/threads/rollgrade-thread.ts")],
+    entryNames: "[name]",
     outdir: join(BUNDLED_CLI, "../../wide"),
     bundle: true,
     splitting: true,
