@@ -21,6 +21,8 @@ interface Run {
   milliseconds: number;
 }
 
+const WARMING_ROUNDS = 30;
+
 const rubric = createRubric({ preset: "none", checks: [{ name: "right", type: "answer" }] });
 const rowsOf = (name: string) => realAnswers(`${name}.jsonl`) as unknown as Row[];
 
@@ -90,8 +92,11 @@ export default async function* (): AsyncIterable<Figure> {
     warmUp,
     sets.map(([, rows]) => rows),
   );
+  await ours(warmUp);
+  const firsts: number[] = [];
+  for (const [, rows] of sets) firsts.push((await ours(rows)).milliseconds);
   // We remember nothing between batches, so further rounds only let the compiler finish, as it does in a training run.
-  for (let round = 0; round < 3; round++) for (const [, rows] of sets) await ours(rows);
+  for (let round = 0; round < WARMING_ROUNDS; round++) for (const [, rows] of sets) await ours(rows);
   let [ourTime, theirTime] = [0, 0];
   for (const [at, [name, rows]] of sets.entries()) {
     const runs = [await ours(rows), await ours(rows), await ours(rows)];
@@ -99,7 +104,8 @@ export default async function* (): AsyncIterable<Figure> {
     const other = peer[at] as Run;
     ourTime += mine.milliseconds;
     theirTime += other.milliseconds;
-    const note = `we agree with ${accuracy(rows, mine)}; it agrees with ${accuracy(rows, other)}`;
+    const first = (other.milliseconds / (firsts[at] as number)).toFixed(1);
+    const note = `${first}× on our first pass; we agree with ${accuracy(rows, mine)}; it agrees with ${accuracy(rows, other)}`;
     yield {
       what: `${name}, Math-Verify's CPU time over ours`,
       ratios: [other.milliseconds / mine.milliseconds],
