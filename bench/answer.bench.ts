@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { createRubric } from "../src/index.js";
+import { buildSync } from "esbuild";
 import { LOADS } from "./answer-loads.js";
 import { type Figure, median, realAnswers } from "./measure.js";
 
@@ -23,6 +23,17 @@ interface Run {
 
 const WARMING_ROUNDS = 30;
 
+// It is bundled as the package is. tsx names each closure as it is made, which nearly doubles the time.
+const bundle = new URL("../.cache/bench/answer.mjs", import.meta.url);
+buildSync({
+  entryPoints: [fileURLToPath(new URL("../src/index.ts", import.meta.url))],
+  outfile: fileURLToPath(bundle),
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  packages: "external",
+});
+const { createRubric }: typeof import("../src/index.js") = await import(bundle.href);
 const rubric = createRubric({ preset: "none", checks: [{ name: "right", type: "answer" }] });
 const rowsOf = (name: string) => realAnswers(`${name}.jsonl`) as unknown as Row[];
 
