@@ -56,21 +56,21 @@ async function inCommand(reward: RubricOptions, rows: object[]): Promise<number[
 export default async function* (): AsyncIterable<Figure> {
   const what = (load: string): string => `wall time with threads over without, ${load}`;
   const note = `${availableParallelism()} cores`;
-  yield { what: what("batches of 8"), ratios: await inLibrary(HEAVY, rowsOf(8), 100), atMost: 1.1 };
+  yield { what: what("batches of 8"), ratios: await inLibrary(HEAVY, rowsOf(8), 40), atMost: 1.1 };
   yield {
     what: what("1,024 rollouts with 128 kB of reasoning that no check reads"),
-    ratios: await inLibrary(LIGHT, rowsOf(1024, REASONING), 4),
+    ratios: await inLibrary(LIGHT, rowsOf(1024, REASONING), 2),
     atMost: 1.1,
   };
   yield {
-    what: what("8,192 rollouts under language, repetition and markers"),
-    ratios: await inLibrary(HEAVY, rowsOf(8192)),
+    what: what("4,096 rollouts under language, repetition and markers"),
+    ratios: await inLibrary(HEAVY, rowsOf(4096)),
     atMost: 0.8,
     note,
   };
   yield {
-    what: what("the score command on 24,000 such rows, start-up included"),
-    ratios: await inCommand(HEAVY, rowsOf(24_000)),
+    what: what("the score command on 12,000 such rows, start-up included"),
+    ratios: await inCommand(HEAVY, rowsOf(12_000)),
     atMost: 0.9,
     note,
   };

@@ -15,28 +15,29 @@ interface Job {
   signal: AbortSignal;
   /** It cannot be copied, or would take longer to copy than to score. */
   stays?: boolean;
+  next?: Job;
   resolve(scores: Scores): void;
   reject(error: unknown): void;
 }
 
 /** What copying a rollout and its score costs the main thread: for each character, and in characters for the rest. */
-const COPY = { msPerCharacter: 1e-6, perRollout: 20_000 };
+const COPY = { msPerCharacter: 1e-6, perRollout: 30_000 };
 /** Scoring must take this many times as long as copying. */
-const LEAST_GAIN = 2;
+const LEAST_GAIN = 3;
 /** Starting a thread is worth it after `spentMs` of work, if with the backlog that comes to `totalMs`. */
 const START = { spentMs: 100, totalMs: 600, rollouts: 32 };
 /** Work that is further apart than this does not add up. */
 const GAP_MS = 2000;
 /** The main thread works this long before it looks for threads that have finished. */
 const STRETCH_MS = 4;
-const CHUNK = { leastMs: 1, mostMs: 40, mostSize: 8_000_000 };
+const CHUNK = { leastMs: 2, mostMs: 40, mostSize: 8_000_000 };
 
 export class Backlog {
   readonly #recipe: Recipe;
   readonly #scoreHere: (entry: Entry) => RolloutScore | undefined;
   #threads: number;
-  #jobs: Job[] = [];
-  #next = 0;
+  /** One queue for each caller, known by its signal. They take turns, so a small batch never waits for a large one. */
+  readonly #queues = new Map<AbortSignal, { first: Job; last: Job }>();
   readonly #waiting = { size: 0, rollouts: 0 };
   /** The main thread's latest work, of which the older counts less. */
   readonly #recent = { ms: 0, size: 0 };
@@ -60,15 +61,23 @@ export class Backlog {
   }
 
   #add(job: Job): void {
-    this.#jobs.push(job);
+    const queue = this.#queues.get(job.signal);
+    if (queue) queue.last.next = job;
+    this.#queues.set(job.signal, { first: queue?.first ?? job, last: job });
     this.#waiting.size += job.size;
     this.#waiting.rollouts += job.entries.length;
     if (!this.#isDraining) void this.#drain();
   }
 
-  #take(): Job {
-    const job = this.#jobs[this.#next++] as Job;
-    if (this.#next * 2 >= this.#jobs.length) [this.#jobs, this.#next] = [this.#jobs.slice(this.#next), 0];
+  #front(): Job | undefined {
+    return this.#queues.values().next().value?.first;
+  }
+
+  #take(job: Job): Job {
+    const { last } = this.#queues.get(job.signal) as { last: Job };
+    this.#queues.delete(job.signal);
+    if (job.next) this.#queues.set(job.signal, { first: job.next, last });
+    job.next = undefined;
     this.#waiting.size -= job.size;
     this.#waiting.rollouts -= job.entries.length;
     return job;
@@ -79,19 +88,20 @@ export class Backlog {
     if (performance.now() - this.#workedAt > GAP_MS) [this.#spentMs, this.#pool] = [0, undefined];
     // Groups arrive one by one. Waiting a turn lets them gather, so that there is something to share.
     if (this.#pool && this.#pays()) await nextTurn();
-    while (this.#jobs.length > 0) {
+    while (this.#queues.size > 0) {
       if (this.#stretchMs > STRETCH_MS) {
         await nextTurn();
         this.#stretchMs = 0;
       }
       this.#share();
-      if (this.#jobs.length > 0) this.#work(this.#take());
+      const job = this.#front();
+      if (job) this.#work(this.#take(job));
     }
     this.#isDraining = false;
   }
 
   #work({ entries, size, signal, resolve, reject }: Job): void {
-    const start = performance.now();
+    const [start, usage] = [performance.now(), process.cpuUsage()];
     try {
       signal.throwIfAborted();
       resolve(entries.map(this.#scoreHere));
@@ -100,9 +110,11 @@ export class Backlog {
       return;
     }
     this.#workedAt = performance.now();
-    const ms = this.#workedAt - start;
+    this.#stretchMs += this.#workedAt - start;
+    // On a busy machine the clock makes light work look heavy. Processor time counts other threads too.
+    const { user, system } = process.cpuUsage(usage);
+    const ms = Math.min(this.#workedAt - start, (user + system) / 1000);
     this.#spentMs += ms;
-    this.#stretchMs += ms;
     const kept = this.#recent.ms > START.spentMs ? 0.5 : 1;
     this.#recent.ms = this.#recent.ms * kept + ms;
     this.#recent.size = this.#recent.size * kept + size;
@@ -151,11 +163,10 @@ export class Backlog {
   /** About `ms` of work from the front, up to a job that is better done here. The last job is the main thread's. */
   #takeChunk(ms: number): Job[] {
     const chunk: Job[] = [];
-    for (
-      let size = 0;
-      this.#msFor(size) < ms && size < CHUNK.mostSize && this.#next + 1 < this.#jobs.length;
-    ) {
-      const job = this.#jobs[this.#next] as Job;
+    let size = 0;
+    while (this.#msFor(size) < ms && size < CHUNK.mostSize) {
+      const job = this.#front();
+      if (!job || job.entries.length === this.#waiting.rollouts) break;
       // Other columns, such as token ids, are copied too.
       const copySize = job.entries.reduce(
         (sum, { rollout }) => sum + COPY.perRollout + copySizeOf(rollout),
@@ -163,7 +174,7 @@ export class Backlog {
       );
       job.stays ||= job.signal.aborted || !this.#pays(job.size, copySize);
       if (job.stays) break;
-      chunk.push(this.#take());
+      chunk.push(this.#take(job));
       size += job.size;
     }
     return chunk;

@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import fc from "fast-check";
 import { createRubric } from "rollgrade";
 import { scriptedJudge } from "rollgrade/testing";
@@ -100,6 +101,19 @@ describe("threads", () => {
     await fc.assert(same, { seed: 28, numRuns: 5, endOnFailure: true });
     expect(inThreads().length - before).toBeGreaterThan(0);
     expect(inThreads().length - before).toBeLessThan(total);
+  });
+
+  it("let a small batch past a large one that came first", async () => {
+    const rubric = createRubric(REWARD);
+    const rows = Array.from({ length: 1000 }, (_, at) => row(ENGLISH.repeat(4), { exampleId: at >> 3 }));
+    let done = 0;
+    let small: Promise<number> | undefined;
+    const onProgress = (progress) => {
+      done = progress.done;
+      small ??= nextTurn().then(async () => (await rubric.score([row(ENGLISH)])) && done);
+    };
+    await rubric.score(rows, { onProgress });
+    expect(await small).toBeLessThan(rows.length / 2);
   });
 
   it("leave a row on the main thread if its copy would fail or read differently", async () => {
