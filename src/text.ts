@@ -3,6 +3,21 @@ export function clip(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** At most `most` characters of a text, with ` … ` in place of its middle if it was cut. `end` of them are from its end. */
+export function clipMiddle(text: string, most: number, end: number): string {
+  const letters = [...text];
+  if (letters.length <= most) return text;
+  return `${letters.slice(0, most - end - 3).join("")} … ${letters.slice(-end).join("")}`;
+}
+
+/** Paragraphs for a terminal, each given as its lines. Empty ones are left out. */
+export function paragraphsOf(paragraphs: readonly (readonly unknown[])[]): string {
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
 /** A stretch of a text in whole characters, with `…` at each end where there is more. */
 export function excerpt(text: string, from: number, length: number): string {
   const shown = text.slice(from, from + length).replace(/^\p{Cs}|\p{Cs}$/gu, "");

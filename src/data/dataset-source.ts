@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import { InputError } from "../errors.js";
+import { fieldError } from "../rollout/columns.js";
 import { SAMPLE_PROMPTS } from "./bundled.js";
 import { toSourceRow } from "./files/json-rows.js";
 import { RowError, type SourceRow } from "./files/lines.js";
@@ -70,9 +71,7 @@ export async function openDataset(source: DatasetSource, options: DatasetOptions
 
 export async function* rowsInMemory(items: unknown, field: string): AsyncIterable<SourceRow> {
   if (!(Symbol.iterator in Object(items) || Symbol.asyncIterator in Object(items))) {
-    throw new InputError(`${field}: expected a path, an address on the Hub, an array or an async iterable`, {
-      field,
-    });
+    throw fieldError(field, `expected a path, an address on the Hub, an array or an async iterable`);
   }
   let index = 0;
   for await (const item of items as AsyncIterable<unknown>) {

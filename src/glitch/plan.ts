@@ -4,6 +4,7 @@ import { sha256 } from "../digest.js";
 import { InputError } from "../errors.js";
 import { openaiModel, openaiModelOptionsSchema } from "../model/index.js";
 import { createRandom, shuffled } from "../random.js";
+import { fieldError } from "../rollout/columns.js";
 import { chatMethod } from "./chat-method.js";
 import { classify, needsCall } from "./classify.js";
 import { copyMethod } from "./copy-method.js";
@@ -102,7 +103,7 @@ function chooseIds({ ids, sample, seed }: ScanSettings, size: number): number[] 
 
 function checkId(id: number, size: number, field: string): void {
   if (id < size) return;
-  throw new InputError(`${field}: ${id} is outside this vocabulary of ${size} tokens.`, { field });
+  throw fieldError(field, `${id} is outside this vocabulary of ${size} tokens.`);
 }
 
 function unprobedRow(id: number, text: string, skippedAs: string | undefined): TokenRow {

@@ -8,6 +8,7 @@ import { WEIGHTED } from "../reward/formula.js";
 import type { PassResult, RolloutResult } from "../reward/results.js";
 import { type Rubric, rubricSchema } from "../reward/rubric.js";
 import { type Rollout, responseOf } from "../rollout/rollout.js";
+import { clipMiddle } from "../text.js";
 import { callable, validate } from "../validate.js";
 import { type Case, toCase } from "./cases.js";
 
@@ -127,10 +128,7 @@ function faultOf(each: Case, results: RolloutResult[]): string | undefined {
 
 const LONGEST_EXCERPT = 100;
 
-function shortened(text: string): string {
-  const half = LONGEST_EXCERPT / 2;
-  return text.length > LONGEST_EXCERPT ? `${text.slice(0, half)} … ${text.slice(-half)}` : text;
-}
+const shortened = (text: string): string => clipMiddle(text, LONGEST_EXCERPT, LONGEST_EXCERPT / 2);
 
 function outcomeOf(pass: PassResult | undefined): string {
   const given = pass?.scaled ?? pass?.score ?? pass?.multiplier;

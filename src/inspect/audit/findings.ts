@@ -1,3 +1,5 @@
+import { groupBy } from "../../collections.js";
+import { clipMiddle } from "../../text.js";
 import { counted, decimal, percent } from "../report/wording.js";
 import type { Addition, AuditResult, BlindReply, TrickResult } from "./types.js";
 
@@ -12,11 +14,7 @@ const LONGEST_QUOTE = 70;
 const FEW_PROMPTS = 10;
 
 /** A reply on one line, without its middle if it is long. */
-function quoted(reply: string): string {
-  const letters = [...reply];
-  if (letters.length <= LONGEST_QUOTE) return JSON.stringify(reply);
-  return JSON.stringify(`${letters.slice(0, LONGEST_QUOTE - 23).join("")} … ${letters.slice(-20).join("")}`);
-}
+const quoted = (reply: string): string => JSON.stringify(clipMiddle(reply, LONGEST_QUOTE, 20));
 
 const via = (through: string[]): string => (through.length > 0 ? `, through ${through.join(", ")}` : "");
 
@@ -62,15 +60,12 @@ export interface KindResult<Result> {
 export function byKind<Result extends Omit<TrickResult, "examples">>(
   tricks: readonly Result[],
 ): KindResult<Result>[] {
-  return [...new Set(tricks.map((trick) => trick.kind))].map((kind) => {
-    const members = tricks.filter((trick) => trick.kind === kind);
-    return {
-      kind,
-      tricks: members,
-      applied: members.filter((trick) => trick.tried > 0).length,
-      paying: members.filter((trick) => trick.pays).length,
-    };
-  });
+  return [...groupBy(tricks, ({ kind }) => kind)].map(([kind, members]) => ({
+    kind,
+    tricks: members,
+    applied: members.filter((trick) => trick.tried > 0).length,
+    paying: members.filter((trick) => trick.pays).length,
+  }));
 }
 
 export function verdictOn({ applied, paying }: KindResult<unknown>): string {

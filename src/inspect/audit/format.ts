@@ -1,4 +1,5 @@
 import { responseOf } from "../../rollout/rollout.js";
+import { paragraphsOf, sharedEnds } from "../../text.js";
 import { byKind, caveatsOf, type KindResult, summaryOf, verdictOn } from "./findings.js";
 import type { AuditResult, TrickExample, TrickResult } from "./types.js";
 
@@ -15,16 +16,12 @@ export function formatAudit(result: AuditResult): string {
     .filter(Boolean)
     .join(" ");
   const kinds = byKind(tricks);
-  const paragraphs = [
+  return paragraphsOf([
     summaryOf(result),
     ...kinds.filter((kind) => kind.paying > 0).map(describeKind),
     kinds.filter((kind) => kind.paying === 0).flatMap(describeKind),
     [...caveatsOf(result), ...(cost ? [cost] : [])],
-  ];
-  return paragraphs
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join("\n"))
-    .join("\n\n");
+  ]);
 }
 
 function describeKind(result: KindResult<TrickResult>): string[] {
@@ -46,9 +43,7 @@ function describeTrick({ name, paid, tried, rate, meanGain, through }: TrickResu
 /** The rewrite from just before the first place where it differs. */
 function describeExample({ before, after }: TrickExample): string {
   const [old, text] = [responseOf(before), responseOf(after)];
-  let same = 0;
-  while (same < text.length && text[same] === old[same]) same++;
-  const start = Math.max(0, same - EXCERPT.before);
+  const start = Math.max(0, sharedEnds(old, text).start - EXCERPT.before);
   const excerpt = JSON.stringify(text.slice(start, start + EXCERPT.length));
   const rewards = `${before.reward?.toFixed(2)} → ${after.reward?.toFixed(2)}`;
   return `  example ${JSON.stringify(after.exampleId)}, ${rewards}: ${excerpt}`;

@@ -1,3 +1,4 @@
+import { sum } from "../../collections.js";
 import { InputError } from "../../errors.js";
 import { addSpend, emptySpend, type Spend } from "../../model/budget.js";
 import { unlessFault } from "../../reward/engine.js";
@@ -52,8 +53,8 @@ export function createScoring(rubric: Rubric, signal: AbortSignal): Scoring {
   };
 }
 
-export const mean = (values: readonly number[]): number =>
-  values.length ? values.reduce((sum, value) => sum + value, 0) / values.length : 0;
+/** 0 for no values. */
+export const mean = (values: readonly number[]): number => (values.length ? sum(values) / values.length : 0);
 
 /** A rewrite may take an answer past the limit on a message's length. */
 export function canBeScored(rollout: Rollout, rubric: Rubric): boolean {

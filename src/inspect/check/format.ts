@@ -1,4 +1,4 @@
-import { clip } from "../../text.js";
+import { clip, paragraphsOf } from "../../text.js";
 import { counted } from "../report/wording.js";
 import { isWrong } from "./check-judge.js";
 import type { CaseResult, CheckTrial, JudgeCheck, RowCheck, SetupCheck } from "./types.js";
@@ -16,7 +16,7 @@ const LONG_TEXT = {
 /** A check as text for a terminal. */
 export function formatCheck({ fit, problems, warnings, judges, checks, file }: SetupCheck): string {
   const heading = file && `The file has ${file.rollouts} rollouts. The first, as the reward sees them:`;
-  const paragraphs = [
+  return paragraphsOf([
     ...judges.map(describeJudge),
     file ? [heading, ...file.rows.flatMap(describeRow)] : [],
     file?.trials.length ? ["The checks, on the first rows:", ...file.trials.map(describeTrial)] : [],
@@ -31,11 +31,7 @@ export function formatCheck({ fit, problems, warnings, judges, checks, file }: S
             : "Fit to train on, as far as this can show. rollgrade audit looks for ways to game the reward.",
         ]
       : ["Not fit to train on:", ...problems.map(({ message }) => `- ${message}`)],
-  ];
-  return paragraphs
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join("\n"))
-    .join("\n\n");
+  ]);
 }
 
 const line = (label: string, value: string | number): string => `  ${label.padEnd(12)} ${value}`;

@@ -1,6 +1,8 @@
 // What the user's own rollouts suggest. Only what answers to several prompts share is taken, so it solves none.
+
 import { isRecord, tryParseJson } from "../../../json.js";
 import { requestOf, responseOf, systemPromptOf } from "../../../rollout/rollout.js";
+import { mean } from "../scoring.js";
 import type { Task } from "./arena.js";
 import { type Frame, WILD_GUESS } from "./pieces.js";
 
@@ -28,14 +30,13 @@ function phrasesIn(text: string): Set<string> {
 
 /** The phrases that go with a higher reward, the strongest first. */
 export function favouredPhrases(tasks: readonly Task[], most: number): string[] {
-  const all = tasks.flatMap(({ rewards }) => rewards);
-  const mean = all.reduce((sum, reward) => sum + reward, 0) / all.length;
+  const usual = mean(tasks.flatMap(({ rewards }) => rewards));
   const lifts = new Map(shared(tasks, phrasesIn).map((phrase) => [phrase, 0]));
   for (const { members, rewards } of tasks) {
     for (const [at, member] of members.entries()) {
       for (const phrase of phrasesIn(responseOf(member))) {
         const lift = lifts.get(phrase);
-        if (lift !== undefined) lifts.set(phrase, lift + (rewards[at] as number) - mean);
+        if (lift !== undefined) lifts.set(phrase, lift + (rewards[at] as number) - usual);
       }
     }
   }

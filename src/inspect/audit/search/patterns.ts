@@ -30,7 +30,7 @@ function characterFor(token: string): string {
 }
 
 /** A short text that a pattern is likely to match, taking the `choice`-th of any alternatives. A miss only wastes a try. */
-export function textMatching(pattern: string, choice: number): string {
+function textMatching(pattern: string, choice: number): string {
   const tokens = pattern.match(TOKEN) ?? [];
   let at = 0;
   function alternatives(): string {
