@@ -59,7 +59,10 @@ describe("any mix of checks", () => {
           const failing = checks.flatMap(([type], index) =>
             type !== "regex" && members[at][index] === 3 ? passes[`c${index}`] : [],
           );
-          for (const { status, score, code, weight = 1 } of failing)
+          // A ranking leaves out a member that is already worth 0.
+          for (const { status, score, code, weight = 1 } of failing.filter(
+            ({ code }) => code !== "not-needed",
+          ))
             expect([status, score]).toEqual([
               "failed",
               code === "own-fault" ? Number(weight < 0) : undefined,
