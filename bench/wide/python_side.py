@@ -1,4 +1,4 @@
-"""The Python process of the wide table: the client with a server of its own, or JSON sent to an echo server."""
+"""The Python process of the wide table: the client and its own server, or JSON sent to an echo server."""
 
 import http.client
 import json
