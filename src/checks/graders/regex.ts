@@ -84,8 +84,10 @@ export const regexCheck = defineCheck({
         if (want === "absent") return { score: 1, found: false };
         return { score: 0, found: false, reason: `nothing in the ${where} matches ${cited(source)}` };
       }
-      const matches = pattern.find(view.text, MAX_SPANS).filter(([start, end]) => end > start);
       const isInAnswer = isAnswer && readings[0]?.includes(view);
+      // In long reasoning, finding where a match lies costs ten times as much as finding that there is one.
+      if (want === "present" && !isInAnswer) return { score: 1, found: true, spans: [] };
+      const matches = pattern.find(view.text, MAX_SPANS).filter(([start, end]) => end > start);
       const spans = isInAnswer ? matches.map(([start, end]) => view.span(start, end, "match")) : [];
       if (want === "present") return { score: 1, found: true, spans };
       const match = matches[0] ? cited(view.text.slice(...matches[0])) : `a match of ${cited(source)}`;
