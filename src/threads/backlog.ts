@@ -30,6 +30,7 @@ const START = { spentMs: 100, totalMs: 600, rollouts: 32 };
 const GAP_MS = 2000;
 /** The main thread works this long before it looks for threads that have finished. */
 const STRETCH_MS = 4;
+const LONG_JOB_MS = 0.5;
 const CHUNK = { leastMs: 2, mostMs: 40, mostSize: 8_000_000 };
 
 export class Backlog {
@@ -41,6 +42,7 @@ export class Backlog {
   readonly #waiting = { size: 0, rollouts: 0 };
   /** The main thread's latest work, of which the older counts less. */
   readonly #recent = { ms: 0, size: 0 };
+  #usage = { cpuMs: 0, shortJobsMs: 0 };
   #spentMs = 0;
   #stretchMs = 0;
   #workedAt = 0;
@@ -101,7 +103,7 @@ export class Backlog {
   }
 
   #work({ entries, size, signal, resolve, reject }: Job): void {
-    const [start, usage] = [performance.now(), process.cpuUsage()];
+    const start = performance.now();
     try {
       signal.throwIfAborted();
       resolve(entries.map(this.#scoreHere));
@@ -111,13 +113,24 @@ export class Backlog {
     }
     this.#workedAt = performance.now();
     this.#stretchMs += this.#workedAt - start;
-    // On a busy machine the clock makes light work look heavy. Processor time counts other threads too.
-    const { user, system } = process.cpuUsage(usage);
-    const ms = Math.min(this.#workedAt - start, (user + system) / 1000);
+    const ms = this.#atMostProcessorTime(this.#workedAt - start);
     this.#spentMs += ms;
     const kept = this.#recent.ms > START.spentMs ? 0.5 : 1;
     this.#recent.ms = this.#recent.ms * kept + ms;
     this.#recent.size = this.#recent.size * kept + size;
+  }
+
+  /** On a busy machine the clock makes light work look heavy. Asking for processor time is slow, so it is done only after a long job. */
+  #atMostProcessorTime(ms: number): number {
+    const usage = this.#usage;
+    if (ms < LONG_JOB_MS) {
+      usage.shortJobsMs += ms;
+      return ms;
+    }
+    const { user, system } = process.cpuUsage();
+    const cpuMs = (user + system) / 1000;
+    this.#usage = { cpuMs, shortJobsMs: 0 };
+    return Math.min(ms, Math.max(LONG_JOB_MS, cpuMs - usage.cpuMs - usage.shortJobsMs));
   }
 
   #msFor(size: number): number {
