@@ -47,8 +47,13 @@ describe("any mix of checks", () => {
         const score = async (more) => {
           const judge = scriptedJudge(script);
           const rubric = createRubric({ judge, preset, checks: checks.map(checkOf), ...more });
+          // Until a check has passed once, a failure is nobody's own, and a skipped sibling cannot vouch for it.
+          await rubric.score(rows(["2 2 2 2 2"]));
+          const before = judge.calls.length;
           const output = await rubric.score(batch);
-          expect(judge.calls.length).toBeLessThanOrEqual(rubric.estimate(batch).calls);
+          // A ranking that fails is asked again without the member to blame.
+          if (!checks.some(([type], at) => type === "ranking" && members.some((grades) => grades[at] === 3)))
+            expect(judge.calls.length - before).toBeLessThanOrEqual(rubric.estimate(batch).calls);
           return output;
         };
         const all = await score({ exhaustive: true });
@@ -56,8 +61,8 @@ describe("any mix of checks", () => {
           expect((await score({ schedule })).rewards).toEqual(all.rewards);
         for (const [at, { reward, passes }] of all.results.entries()) {
           if (reward !== null) expect(reward >= 0 && reward <= 1).toBe(true);
-          const failing = checks.flatMap(([type], index) =>
-            type !== "regex" && members[at][index] === 3 ? passes[`c${index}`] : [],
+          const failing = checks.flatMap(([type, { weight }], index) =>
+            type !== "regex" && members[at][index] === 3 ? { ...passes[`c${index}`], weight } : [],
           );
           // A ranking leaves out a member that is already worth 0.
           for (const { status, score, code, weight = 1 } of failing.filter(
@@ -65,7 +70,7 @@ describe("any mix of checks", () => {
           ))
             expect([status, score]).toEqual([
               "failed",
-              code === "own-fault" ? Number(weight < 0) : undefined,
+              code === "own-fault" && weight !== 0 ? Number(weight < 0) : undefined,
             ]);
         }
       }),
