@@ -191,6 +191,25 @@ def test_the_wait_for_a_worker_is_not_counted_as_the_functions_time():
     assert isinstance(worker, int)
 
 
+def test_two_functions_never_fork_at_once(monkeypatch):
+    fork, forking, counts = os.fork, [], []
+
+    def slow_fork():
+        forking.append(1)
+        counts.append(len(forking))
+        time.sleep(0.1)
+        try:
+            return fork()
+        finally:
+            forking.pop()
+
+    monkeypatch.setattr(os, "fork", slow_fork)
+    checks = [{"name": name, "score": names_a_pear, "weight": 1} for name in ("one", "two", "three")]
+    with local_server(reward={"preset": "none"}, checks=checks, command=COMMAND) as client:
+        assert client.score(rollouts("A pear.", "A plum.", "Two pears."))["rewards"] == [1, 0, 1]
+    assert set(counts) == {1}
+
+
 def test_a_function_sees_what_the_trainer_changes_between_batches(monkeypatch):
     stage, settings, table = 1, SimpleNamespace(bonus=0), {"a": [0]}
     with served(lambda _: stage + settings.bonus + table["a"][0] + LIMIT) as ask:

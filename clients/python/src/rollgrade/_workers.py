@@ -25,6 +25,8 @@ Reply = TypeVar("Reply")
 
 _FORK_EVERY_SECONDS = 0.05
 _LOOK_EVERY_SECONDS = 1.0
+# filelock, which torch and transformers import, refuses a fork while another thread is in one.
+_forking = threading.Lock()
 
 
 class Workers(Generic[Reply]):
@@ -101,7 +103,8 @@ class _Worker:
         self._calls, calls = Pipe()
         self._lifeline, lifeline = Pipe()
         _flush()
-        self._pid = os.fork()
+        with _forking:
+            self._pid = os.fork()
         if self._pid == 0:
             _serve(work, calls, lifeline)
         calls.close()
