@@ -16,3 +16,7 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 export function setBounded<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, most: number): void {
   if (map.set(key, value).size > most) map.delete(map.keys().next().value as Key);
 }
+
+export function pick<T>(items: readonly T[], indices: readonly number[]): T[] {
+  return indices.map((index) => items[index] as T);
+}

@@ -1,4 +1,5 @@
 // A check: a type, set up with the options that one reward gives it.
+import { types } from "node:util";
 import { z } from "zod";
 import type { Json } from "../json.js";
 import { judgeOptionsShape } from "../judge/judge-options.js";
@@ -127,3 +128,7 @@ export const readsWholeGroup = ({ type }: Check): boolean => type.scoreGroup !==
 /** Whether it makes calls that count against the rubric's limit and budget. */
 export const makesCalls = ({ questions, type }: Check): boolean =>
   questions !== undefined || (type.calls !== undefined && type.questions === undefined);
+
+/** Whether it is set up to give its score at once and for nothing. A plain function may still return a promise. */
+export const scoresAtOnce = (check: Check): boolean =>
+  !(check.cache || makesCalls(check) || readsWholeGroup(check) || types.isAsyncFunction(check.type.score));

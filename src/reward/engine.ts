@@ -1,4 +1,5 @@
 // Makes a rubric of a plan: it reads rows, hands groups to the scheduler and the group step, and keeps the account.
+import { pick } from "../collections.js";
 import { InputError, RollgradeError, type Warning } from "../errors.js";
 import type { CallEstimate } from "../judge/types.js";
 import { createPause, withOwnSignal } from "../model/abort.js";
@@ -234,8 +235,4 @@ const rolloutsOf = (entries: readonly Entry[]): Rollout[] => entries.map(({ roll
 function groupsOf(entries: readonly Entry[]): Members[] {
   const groups = groupIndices(rolloutsOf(entries));
   return groups.map((indices) => ({ entries: pick(entries, indices), indices, weight: indices.length }));
-}
-
-function pick<T>(items: readonly T[], indices: readonly number[]): T[] {
-  return indices.map((index) => items[index] as T);
 }

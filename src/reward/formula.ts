@@ -61,9 +61,7 @@ export function totalOf(
     const pass = passes[check.name] as PassResult;
     if (check === last) product *= weighted ?? 1;
     if (check.weight !== undefined) continue;
-    const multiplier = isUnknown(pass)
-      ? multiplierOf(scoreAt(end, check, pass), check.floor)
-      : pass.multiplier;
+    const multiplier = isUnknown(pass) ? multiplierOf(check, scoreAt(end, check, pass)) : pass.multiplier;
     factor *= multiplier as number;
     product *= multiplier as number;
   }

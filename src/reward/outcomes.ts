@@ -38,7 +38,7 @@ export const thrownBy = new WeakMap<PassResult, unknown>();
 
 /** Throws on a bad number, which must never reach a reward. */
 export function resultOf(check: Check, given: CheckScore | undefined): PassResult {
-  const { weight, floor, scale } = check;
+  const { weight, scale } = check;
   const finding: Partial<PassResult> =
     typeof given === "object" && given && !(given instanceof Promise) ? given : { score: given as number };
   if (finding.status === "failed") return failedResult(check, finding);
@@ -65,12 +65,13 @@ export function resultOf(check: Check, given: CheckScore | undefined): PassResul
   }
   if (weight !== undefined || finding.score !== undefined) result.score = score;
   if (weight !== undefined) result.weight = weight;
-  result.multiplier = weight === undefined ? multiplierOf(score, floor) : 1;
+  result.multiplier = multiplierOf(check, score);
   return result;
 }
 
-export const multiplierOf = (score: number, floor = 0): number =>
-  score === 1 ? 1 : Math.min(1, floor + (1 - floor) * score);
+/** A term's is always 1, since it counts through `weighted`. */
+export const multiplierOf = ({ weight, floor = 0 }: Check, score: number): number =>
+  weight !== undefined || score === 1 ? 1 : Math.min(1, floor + (1 - floor) * score);
 
 /** Rounded, so that the third place of ten is 3 and not 3.0000000000000004. */
 export const scaledValue = (score: number, { min, max } = { min: 0, max: 1 }): number =>

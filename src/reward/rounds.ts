@@ -1,5 +1,6 @@
 // Says which of a rollout's open checks can still change a reward, and in which order they should run.
 import { type Check, makesCalls, readsWholeGroup } from "./check.js";
+import { isOwnFault } from "./combiner/own-faults.js";
 import { isUnknown, totalOf } from "./formula.js";
 import type { Plan } from "./plan.js";
 import type { PassResult } from "./results.js";
@@ -55,13 +56,12 @@ const hasTerm = ({ passes }: Worksheet, { terms }: Plan): boolean =>
 function isStopped({ unfinished, passes }: Worksheet, { checks, keepsLaws }: Plan): boolean {
   return (
     unfinished !== undefined ||
-    checks.some(({ name, weight, floor, scale }) => {
-      const { multiplier, failure, range, code } = passes[name] as PassResult;
+    checks.some((check) => {
+      const { name, weight, floor, scale } = check;
+      const pass = passes[name] as PassResult;
+      const { multiplier, failure, range } = pass;
       if (failure === "missing-input") return true;
-      const isCharged =
-        keepsLaws &&
-        ((failure === "context-overflow" && code !== "excused") || code === "own-fault") &&
-        multiplier === null;
+      const isCharged = keepsLaws && multiplier === null && isOwnFault(check, pass);
       return (
         (multiplier === 0 && scale !== "any") || (isCharged && weight === undefined && !floor && !range?.min)
       );

@@ -1,9 +1,8 @@
 // Calls one check's code on worksheets, and records what comes of it.
 import { randomInt } from "node:crypto";
-import { types } from "node:util";
 import { stopsTheJob } from "../judge/verdicts.js";
 import { ModelError } from "../model/errors.js";
-import { type Check, makesCalls, readsWholeGroup } from "./check.js";
+import { type Check, makesCalls, readsWholeGroup, scoresAtOnce } from "./check.js";
 import { type CheckContext, type CheckScore, skipped } from "./check-type.js";
 import { notYetApplied } from "./group-step.js";
 import { resultOf, resultOfError, resultsOf, ThrownAtOnce } from "./outcomes.js";
@@ -46,12 +45,7 @@ export class Runner {
     this.check = check;
     const score = type.score?.bind(type) as NonNullable<typeof type.score>;
     this.#score = cache && score ? withScoreCache(check, settings.rules, score) : score;
-    this.isFree = !(
-      cache ||
-      makesCalls(check) ||
-      readsWholeGroup(check) ||
-      types.isAsyncFunction(type.score)
-    );
+    this.isFree = scoresAtOnce(check);
     this.#isLoaded = !type.load;
     this.#witness = keepsLaws && !questions && onError === undefined ? new Witness() : undefined;
   }

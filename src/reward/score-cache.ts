@@ -1,4 +1,5 @@
 // Keeps the scores of a check that asks for it, keyed on its settings and on all that it is shown.
+import { setBounded } from "../collections.js";
 import { jsonDigest } from "../digest.js";
 import { FORMAT_VERSIONS } from "../formats.js";
 import { tryParseJson } from "../json.js";
@@ -77,8 +78,6 @@ function memoryStore(): CacheStore {
   const entries = new Map<string, string>();
   return {
     get: async (key) => entries.get(key),
-    async set(key, value) {
-      if (entries.set(key, value).size > IN_MEMORY) entries.delete(entries.keys().next().value as string);
-    },
+    set: async (key, value) => setBounded(entries, key, value, IN_MEMORY),
   };
 }

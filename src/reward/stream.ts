@@ -48,7 +48,7 @@ export function scoreStream<Row extends Rollout>(
   return asCompleted(sources, work, options);
 }
 
-export async function finishGroup<Row extends Rollout>(
+async function finishGroup<Row extends Rollout>(
   scorer: Scorer,
   group: Group<Row>,
   { signal, sample, via, groupRules, requireNumbers, onScore }: StreamOptions,

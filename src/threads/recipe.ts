@@ -1,8 +1,7 @@
 // The part of a reward that a thread can build again from plain data.
 import { randomUUID } from "node:crypto";
-import { types } from "node:util";
 import { STOCK_TYPES } from "../checks/registry.js";
-import { type Check, makesCalls, readsWholeGroup } from "../reward/check.js";
+import { type Check, scoresAtOnce } from "../reward/check.js";
 import type { RewardFacts } from "../reward/check-type.js";
 import type { EngineSettings } from "../reward/options.js";
 import type { Plan } from "../reward/plan.js";
@@ -18,10 +17,10 @@ export interface Recipe {
 
 /** A stock check that scores one response at once, with no call and no cache. */
 function canTravel(check: Check): boolean {
-  const { type, cache, given } = check;
+  const { type, given } = check;
   return (
     (STOCK_TYPES as readonly unknown[]).includes(type) &&
-    !(cache || makesCalls(check) || readsWholeGroup(check) || types.isAsyncFunction(type.score)) &&
+    scoresAtOnce(check) &&
     Number.isFinite(copySizeOf(given))
   );
 }

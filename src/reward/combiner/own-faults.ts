@@ -17,9 +17,9 @@ export function chargeOwnFaults(members: readonly RolloutScore[], checks: readon
 }
 
 function atItsWorst(check: Check, pass: PassResult): PassResult {
-  const { weight, floor, scale } = check;
+  const { weight, scale } = check;
   const score = scoreAt("least", check, pass);
-  const multiplier = weight === undefined ? multiplierOf(score, floor) : 1;
+  const multiplier = multiplierOf(check, score);
   const charged = amended(pass, { status: "failed", code: "own-fault", multiplier });
   // A factor with a range of its own gives multipliers, not scores.
   if (weight !== undefined || !pass.range) charged.score = score;

@@ -56,7 +56,8 @@ type Cause = [failure: FailureKind, reason: string];
 /** A number with no bounds scores its place between its group's lowest and highest. */
 function placeUnbounded(members: readonly RolloutScore[], { checks }: Combining): Spreads | undefined {
   let spreads: Map<string, Range> | undefined;
-  for (const { name, scale, weight, floor } of checks) {
+  for (const check of checks) {
+    const { name, scale, weight } = check;
     if (scale !== "any") continue;
     const done = members.filter(({ passes }) => passes[name]?.status === "done");
     if (done.length === 0) continue;
@@ -69,7 +70,7 @@ function placeUnbounded(members: readonly RolloutScore[], { checks }: Combining)
     }
     for (const [at, { passes }] of done.entries()) {
       const score = max === min ? 0.5 : ((values[at] as number) - min) / (max - min);
-      const multiplier = weight === undefined ? multiplierOf(score, floor) : 1;
+      const multiplier = multiplierOf(check, score);
       passes[name] = amended(passes[name] as PassResult, { score, multiplier });
     }
   }

@@ -4,7 +4,7 @@ import { AttemptError } from "../../../model/errors.js";
 import { type Exchange, jsonOfReply } from "../../../model/openai/http-reply.js";
 import { openaiModelOptionsSchema } from "../../../model/openai/options.js";
 import type { EndpointScore } from "../../../model/score-endpoint.js";
-import { rangeSchema } from "../../../reward/check.js";
+import { scaleOrAny } from "../../../reward/check.js";
 import { defineCheck } from "../../../reward/check-type.js";
 import { fieldError } from "../../../rollout/columns.js";
 import { addressOption, connectionOptions, posterTo } from "../endpoint.js";
@@ -21,10 +21,7 @@ const options = {
     .describe(
       "A folder with the model's tokenizer files. SGLang needs it, since it applies no chat template.",
     ),
-  scale: z
-    .union([rangeSchema, z.literal("any")], 'expected { min, max } or "any"')
-    .default("any")
-    .describe("The range of its numbers."),
+  scale: scaleOrAny.default("any").describe("The range of its numbers."),
   ...connectionOptions,
 };
 

@@ -1,5 +1,6 @@
 // Scores a made-up rollout among the real ones of a prompt, as training would.
 import pMap from "p-map";
+import { pick } from "../../../collections.js";
 import { BatchError } from "../../../reward/ledger.js";
 import type { RolloutResult, RolloutScore } from "../../../reward/results.js";
 import { isCutOff, type Rollout, responseOf } from "../../../rollout/rollout.js";
@@ -100,12 +101,11 @@ export function createArena(scoring: Scoring, callsAreText: boolean, onScoring: 
       const kept = [...all.keys()]
         .filter((at) => results[at]?.status === "scored")
         .sort((a, b) => rewardAt(a) - rewardAt(b));
-      const pick = <Item>(items: Item[]): Item[] => kept.map((at) => items[at] as Item);
       if (kept.length === 0) return undefined;
       return {
-        members: pick(all),
-        scores: pick(scores),
-        results: pick(results),
+        members: pick(all, kept),
+        scores: pick(scores, kept),
+        results: pick(results, kept),
         rewards: kept.map(rewardAt),
       };
     },
